@@ -1,0 +1,1 @@
+"""Gatecrew: agents that build, review and fix pull requests, through gates."""

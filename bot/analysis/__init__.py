@@ -1,0 +1,1 @@
+"""What the harness measures for itself."""

@@ -1,0 +1,1 @@
+"""Reads the environment and wires the rest together."""

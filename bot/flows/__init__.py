@@ -1,0 +1,1 @@
+"""Gather, decide, publish: each flow once, for GitHub and the terminal."""

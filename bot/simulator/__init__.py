@@ -1,0 +1,1 @@
+"""Stand-ins for GitHub and the Messages API, for the demo and the tests."""

@@ -1,0 +1,1 @@
+"""The database: inbox, runs and spend."""

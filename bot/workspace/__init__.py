@@ -1,0 +1,1 @@
+"""Git repositories, work trees and the sandbox."""
