@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+DESCRIPTIONS := tests/contract/node_modules/.package-lock.json
+
+.PHONY: demo test lint pins
+
+demo: $(INSTALLED)
+	$(BIN)/gatecrew demo
+
+# Without npm, the tests that need GitHub's API descriptions skip and say so.
+test: $(INSTALLED) $(if $(shell command -v npm),$(DESCRIPTIONS))
+	$(BIN)/pytest -q -n auto
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+# Needs uv. Run it after changing the dependencies in pyproject.toml.
+pins:
+	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header \
+		--no-annotate pyproject.toml --output-file requirements.txt
+
+$(INSTALLED): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-deps --requirement requirements.txt
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+$(DESCRIPTIONS): tests/contract/package-lock.json
+	npm ci --prefix tests/contract --ignore-scripts --no-audit --no-fund

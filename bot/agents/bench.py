@@ -1,0 +1,60 @@
+"""What agents work with: the services that they share, and each one's own desk."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+from bot.core.budget import Ledger
+from bot.core.delegation import Delegation, Edits
+from bot.core.durable import Durable
+from bot.model.messages import Prompt, Reply
+from bot.workspace.repository import Repository
+from bot.workspace.workshop import Workshop
+from bot.workspace.worktree import Worktree
+
+
+class Model(Protocol):
+    def input_ceiling(self, prompt: Prompt) -> int: ...
+    def reply(self, prompt: Prompt) -> Reply: ...
+
+
+class Source(Protocol):
+    def __call__(self, *commits: str) -> Repository:
+        """A repository on this machine that holds these commits."""
+
+
+@dataclass(frozen=True)
+class Bench:
+    durable: Durable
+    model: Model
+    ledger: Ledger
+    source: Source
+    workshop: Workshop
+    progress: Callable[[str, str], None]  # who, and what they are doing
+
+
+class Desk(ExitStack):
+    """One agent's files. Only `edits` is state: the rest is made again on demand after a replay."""
+
+    def __init__(self, bench: Bench, delegation: Delegation) -> None:
+        super().__init__()
+        self.bench = bench
+        self.inputs = delegation.inputs
+        self.limits = delegation.limits
+        self.edits = Edits(parent=self.inputs.span.head)
+
+    @cached_property
+    def repository(self) -> Repository:
+        span = self.inputs.span
+        return self.bench.source(span.base, span.head, self.inputs.trusted)
+
+    @cached_property
+    def worktree(self) -> Worktree:
+        return self.enter_context(self.bench.workshop.worktree(self.repository))
+
+    @property
+    def tree(self) -> str:
+        """The files as they now stand, with this agent's edits."""
+        return self.repository.rebuild(self.edits)

@@ -1,0 +1,158 @@
+"""The one agent loop. It ends with a valid submission, or with the reason that there is none."""
+
+from functools import partial
+
+from pydantic import ValidationError
+
+from bot.agents.bench import Bench, Desk
+from bot.agents.metering import metered_reply
+from bot.agents.opening import SUBMIT, Opening, open_conversation, render
+from bot.agents.roles import ROLES, TOOLS
+from bot.core.delegation import Delegation, Report
+from bot.core.errors import GatecrewError
+from bot.core.text import one_line
+from bot.core.values import Json, Value, explain
+from bot.model.messages import Prompt, Reply
+
+MAX_CORRECTIONS = 3
+WARN_AT_TURNS_LEFT = 3
+
+_BAD_ENDINGS = {
+    None: "The model's reply broke off.",
+    "max_tokens": "The model's reply was cut off at its length limit.",
+    "refusal": "The model declined to answer.",
+    "model_context_window_exceeded": "The conversation outgrew the model's context.",
+}
+
+
+class ToolResult(Value):
+    text: str
+    failed: bool = False
+    tree: str | None = None
+    patch: str = ""
+
+
+def run_agent(bench: Bench, delegation: Delegation) -> Report:
+    with Desk(bench, delegation) as desk:
+        try:
+            submission = Conversation(delegation, desk).hold()
+        except GatecrewError as error:
+            return Report(failure=f"The {delegation.role} did not finish. {error}")
+        return Report(submission=submission, edits=desk.edits)
+
+
+class Conversation:
+    """History is only ever appended to: the API refuses one that has been edited."""
+
+    def __init__(self, delegation: Delegation, desk: Desk) -> None:
+        self._delegation = delegation
+        self._desk = desk
+        self._step = desk.bench.durable.step
+        self._progress = partial(desk.bench.progress, delegation.role)
+        self._opening = self._step("opening", Opening, lambda: open_conversation(delegation, desk))
+        self._messages: list[Json] = [{"role": "user", "content": self._opening.content}]
+        self._corrections = 0
+
+    def hold(self) -> Json:
+        turns = self._delegation.limits.turns
+        for turns_left in reversed(range(turns)):
+            calls = self._next_reply().calls
+            results = self._answer(calls)
+            for call in calls:
+                if call["name"] == SUBMIT and not results[call["id"]].failed:
+                    return dict(call["input"])
+            content = [_result_block(call["id"], results[call["id"]]) for call in calls]
+            if not calls or any(call["name"] == SUBMIT for call in calls):
+                self._count_correction(
+                    [result.text for result in results.values() if result.failed]
+                )
+            if not calls or turns_left <= WARN_AT_TURNS_LEFT:
+                reminder = partial(render, "reminder.md", idle=not calls, turns_left=turns_left)
+                content.append({"type": "text", "text": self._step("reminder", str, reminder)})
+            self._messages.append({"role": "user", "content": content})
+        raise GatecrewError(f"It used all of its {turns} turns. Try again, or with a smaller task.")
+
+    def _next_reply(self) -> Reply:
+        reply = self._step("model", Reply, self._call_model)
+        # A reply that was cut short can hold a tool call that looks whole.
+        if reply.stop_reason != ("tool_use" if reply.calls else "end_turn"):
+            reason = _BAD_ENDINGS.get(reply.stop_reason, f"The model stopped: {reply.stop_reason}.")
+            raise GatecrewError(f"{reason} Try again.")
+        if not reply.content:
+            raise GatecrewError("The model's reply was empty. Try again.")
+        self._messages.append({"role": "assistant", "content": reply.content})
+        return reply
+
+    def _call_model(self) -> Reply:
+        self._progress("thinking")
+        prompt = Prompt(
+            model=self._delegation.model,
+            effort=self._delegation.effort,
+            max_tokens=self._delegation.limits.tokens_per_turn,
+            system=self._opening.system,
+            tools=self._opening.tools,
+            messages=self._messages,
+        )
+        return metered_reply(self._desk.bench, self._delegation, prompt)
+
+    def _answer(self, calls: list[Json]) -> dict[str, ToolResult]:
+        """Each call's result, by its id. A submission is judged after the calls beside it."""
+        results: dict[str, ToolResult] = {}
+        submissions = [call for call in calls if call["name"] == SUBMIT]
+        for call in calls:
+            if call not in submissions:
+                results[call["id"]] = self._use_tool(call)
+        clean = len(submissions) == 1 and not any(result.failed for result in results.values())
+        for call in submissions:
+            judge = partial(self._judge, call["input"], clean=clean)
+            results[call["id"]] = self._step(SUBMIT, ToolResult, judge)
+        return results
+
+    def _use_tool(self, call: Json) -> ToolResult:
+        result = self._step("tool", ToolResult, lambda: self._try_tool(call["name"], call["input"]))
+        if result.tree:
+            edits = self._desk.edits
+            self._desk.edits = edits.but(tree=result.tree, patches=(*edits.patches, result.patch))
+        return result
+
+    def _try_tool(self, name: str, arguments: Json) -> ToolResult:
+        if name not in self._delegation.tools:
+            return ToolResult(text=f"You have no tool named {name}.", failed=True)
+        try:
+            tool = TOOLS[name].model_validate(arguments)
+            self._progress(one_line(f"{name} {tool.subject}"))
+            output = tool.use(self._desk)
+        except ValidationError as error:
+            return ToolResult(text=explain(error), failed=True)
+        except (GatecrewError, ValueError) as error:  # such as a NUL, which no command can take
+            return ToolResult(text=str(error), failed=True)
+        if not output.tree or output.tree == (before := self._desk.tree):
+            return ToolResult(text=output.text)
+        patch = self._desk.repository.patch(before, output.tree)
+        return ToolResult(text=output.text, tree=output.tree, patch=patch)
+
+    def _judge(self, arguments: Json, *, clean: bool) -> ToolResult:
+        role = ROLES[self._delegation.role]
+        try:
+            objections = role.objections(role.output.model_validate(arguments), self._desk)
+        except ValidationError as error:
+            objections = [explain(error)]
+        if not clean:
+            objections.append("Submit once, in a turn where no other call fails.")
+        if objections:
+            return ToolResult(text=" ".join(["Not accepted.", *objections]), failed=True)
+        self._progress("submitted")
+        return ToolResult(text="Accepted.")
+
+    def _count_correction(self, reasons: list[str]) -> None:
+        self._corrections += 1
+        if self._corrections > MAX_CORRECTIONS:
+            last = " ".join(reasons) or f"It did not call `{SUBMIT}`."
+            raise GatecrewError(
+                f"It gave no valid answer in {self._corrections} tries. {last} Try again."
+            )
+
+
+def _result_block(call_id: str, result: ToolResult) -> Json:
+    block: Json = {"type": "tool_result", "tool_use_id": call_id, "content": result.text}
+    return {**block, "is_error": True} if result.failed else block

@@ -1,0 +1,1 @@
+"""Tools. A class's docstring and fields are what the model reads."""

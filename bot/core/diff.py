@@ -1,0 +1,124 @@
+"""A change, parsed from the output of `git diff-tree -r -z --raw --patch`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from unidiff.patch import Hunk, PatchSet
+
+Side = Literal["LEFT", "RIGHT"]
+
+_STATUSES = {"A": "added", "D": "deleted", "M": "modified", "R": "renamed", "T": "replaced"}
+_KINDS = {"100644": "file", "100755": "executable", "120000": "symlink", "160000": "submodule"}
+_PATCH_START = re.compile(rb"^diff --git ", re.MULTILINE)
+_HUNK_START = re.compile(rb"^@@ ", re.MULTILINE)
+_BINARY = re.compile(rb"^Binary files ", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: str
+    old_path: str
+    status: str
+    old_kind: str | None
+    kind: str | None
+    binary: bool
+    hunks: tuple[Hunk, ...]
+
+    @property
+    def skip_reason(self) -> str | None:
+        return "binary file" if self.binary else None
+
+    @property
+    def side(self) -> Side:
+        """Whose line numbers findings use: the new file's, unless there is none."""
+        return "LEFT" if self.status == "deleted" else "RIGHT"
+
+    def shows(self, line: int) -> bool:
+        """Whether a review comment can be placed on this line."""
+        return any(line in self._lines_of(hunk) for hunk in self.hunks)
+
+    def _lines_of(self, hunk: Hunk) -> range:
+        if self.side == "LEFT":
+            return range(hunk.source_start, hunk.source_start + hunk.source_length)
+        return range(hunk.target_start, hunk.target_start + hunk.target_length)
+
+    @property
+    def description(self) -> str:
+        facts = [f"renamed from {_shown(self.old_path)}" if self._moved else self.status]
+        if self.old_kind and self.kind and self.old_kind != self.kind:
+            facts.append(f"was {self.old_kind}, now {self.kind}")
+        elif (kind := self.kind or self.old_kind) != "file":
+            facts.append(str(kind))
+        if self.binary:
+            facts.append("binary, not shown")
+        return f"{_shown(self.path)} ({'; '.join(facts)})"
+
+    @property
+    def _moved(self) -> bool:
+        return self.old_path != self.path
+
+    def numbered(self) -> str:
+        """The change as a model reads it, each line behind the number that a finding cites."""
+        return "".join([f"=== {self.description}\n", *self._numbered_lines()])
+
+    def _numbered_lines(self) -> Iterator[str]:
+        for hunk in self.hunks:
+            yield f"@@ {hunk.section_header}".rstrip() + "\n"
+            for line in hunk:
+                number = line.source_line_no if self.side == "LEFT" else line.target_line_no
+                text = line.value.removesuffix("\n").replace("\r", "␍")
+                yield f"{number or '':>4} {line.line_type}{text}\n"
+
+
+@dataclass(frozen=True)
+class Diff:
+    files: tuple[FileChange, ...]
+
+    @cached_property
+    def by_path(self) -> dict[str, FileChange]:
+        return {file.path: file for file in self.files}
+
+    def numbered(self) -> str:
+        return "\n".join(file.numbered() for file in self.files)
+
+
+def parse_diff(output: bytes) -> Diff:
+    """Paths come from the NUL-separated listing, because patch headers quote them ambiguously."""
+    listing, _, patch_text = output.partition(b"\0\0")
+    fields = iter(decode(listing).split("\0") if listing else ())
+    patches = iter(_PATCH_START.split(patch_text)[1:])
+    files = []
+    for record in fields:
+        old_mode, mode, _, _, status = record.removeprefix(":").split()
+        letter, old_path = status[0], next(fields)
+        # Git shows a change of type as a deletion and then an addition.
+        parts = [next(patches) for _ in range(2 if letter == "T" else 1)]
+        files.append(
+            FileChange(
+                path=next(fields) if letter == "R" else old_path,
+                old_path=old_path,
+                status=_STATUSES[letter],
+                old_kind=_KINDS.get(old_mode),
+                kind=_KINDS.get(mode),
+                binary=any(_BINARY.search(part) for part in parts),
+                hunks=tuple(hunk for part in parts for hunk in _hunks(part)),
+            )
+        )
+    return Diff(tuple(files))
+
+
+def _hunks(patch: bytes) -> list[Hunk]:
+    if not (first := _HUNK_START.search(patch)):
+        return []
+    return list(PatchSet("--- a\n+++ b\n" + decode(patch[first.start() :]))[0])
+
+
+def decode(data: bytes) -> str:
+    return data.decode(errors="backslashreplace")
+
+
+def _shown(path: str) -> str:
+    return path if path.isprintable() else repr(path)

@@ -1,0 +1,72 @@
+"""How text written by models and users leaves Gatecrew: as text, and nothing more."""
+
+import re
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_FENCED = re.compile(r"^ {0,3}(`{3,})([\w+-]*) *\n(.*?)\n {0,3}\1 *$", re.MULTILINE | re.DOTALL)
+_CODE_SPAN = re.compile(r"((?<!`)`[^`\n]+`(?!`))")
+_MARKUP = re.compile(r"[\\`<\[\]&|~$]|^[#>=]", re.MULTILINE)
+# Where GitHub would see a mention, an issue reference, a link or one of our commands.
+_TRIGGER = re.compile(r"@(?=\w)|#(?=\d)|\bgh-(?=\d)|:(?=//)|\bwww(?=\.)|/(?=gatecrew\b)", re.I)
+_ZERO_WIDTH_SPACE = "\u200b"
+
+
+def printable(text: str) -> str:
+    """Drop the characters that steer a terminal or reorder what a reader sees."""
+    return _CONTROL.sub("", text)
+
+
+def inert(text: str) -> str:
+    """Plain text, for a title or commit message, that mentions no one and closes nothing."""
+    return _TRIGGER.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", printable(text))
+
+
+def escape(text: str) -> str:
+    """Markdown that keeps the text's code and emphasis, and has no HTML, link or mention."""
+    pieces = _FENCED.split(printable(text))
+    blocks = [_escape_prose(pieces[0])]
+    for language, code, prose in zip(pieces[2::4], pieces[3::4], pieces[4::4], strict=True):
+        # GitHub would offer a `suggestion` block as a commit, and nothing has checked it.
+        blocks += [fenced(code, re.sub("(?i).*suggestion.*", "", language)), _escape_prose(prose)]
+    return "\n\n".join(block for block in blocks if block)
+
+
+def escape_line(text: str) -> str:
+    return escape(one_line(text))
+
+
+def _escape_prose(prose: str) -> str:
+    pieces = _CODE_SPAN.split(prose.strip())
+    pieces[::2] = [_MARKUP.sub(r"\\\g<0>", inert(piece)) for piece in pieces[::2]]
+    return "".join(pieces)
+
+
+def fenced(code: str, language: str = "") -> str:
+    fence = _backticks_longer_than_any_in(code).ljust(3, "`")
+    return f"{fence}{language}\n{printable(code)}\n{fence}"
+
+
+def code_span(code: str) -> str:
+    code = one_line(code)
+    ticks = _backticks_longer_than_any_in(code)
+    return f"{ticks} {code} {ticks}" if "`" in code else f"`{code}`"
+
+
+def _backticks_longer_than_any_in(code: str) -> str:
+    return "`" * (1 + max(map(len, re.findall("`+", printable(code))), default=0))
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def clip(text: str, limit: int) -> str:
+    """Cut out the middle of a long text: logs say the most at their two ends."""
+    if len(text) <= limit:
+        return text
+    half = limit // 2
+    return f"{text[:half]}\n[{len(text) - 2 * half} characters left out]\n{text[-half:]}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

@@ -1,0 +1,41 @@
+"""The base of every value that is stored or passed between steps."""
+
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+Json = dict[str, Any]
+Judge = Literal["critic", "reviewer"]
+Validator = Literal["tests", Judge]
+RoleName = Literal["developer", Judge]
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Span(Value):
+    """A change, from its merge base to its head."""
+
+    base: str
+    head: str
+
+
+class Request(Value):
+    """What was asked for: an issue, a pull request's description or a command line."""
+
+    title: str
+    body: str = ""
+
+
+def explain(error: ValidationError) -> str:
+    """Name each bad field and its fault. The values are left out, as one may be a secret."""
+    faults = []
+    for fault in error.errors():
+        place = ".".join(map(str, fault["loc"]))
+        reason = fault["msg"].removeprefix("Value error, ")
+        faults.append(f"{place}: {reason}" if place else reason)
+    return "; ".join(faults)

@@ -1,0 +1,52 @@
+"""What a flow works with. It reaches GitHub or a terminal only through `Publisher`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Protocol, TypeVar
+
+from bot.agents.bench import Bench
+from bot.core.config import Policy
+from bot.core.run import Draft, Position, Round, Run, Shown
+from bot.workspace.repository import Author
+
+T = TypeVar("T")
+
+
+class Publisher(Protocol):
+    """Every method is called inside a step, and so must bear repeating."""
+
+    @property
+    def author(self) -> Author: ...
+
+    def locate(self, run: Run) -> Position:
+        """Find out where the change stands now."""
+
+    def push(self, run: Run, draft: Draft) -> int | None:
+        """Put the commit on the run's branch. Returns its pull request, opened if need be."""
+
+    def post(self, run: Run, round_: Round) -> None:
+        """Publish a round, which `run` has already taken in."""
+
+    def finish(self, run: Run) -> None:
+        """Hand a finished feature over to people."""
+
+    def show(self, run: Run) -> Shown:
+        """Bring what people see up to date."""
+
+
+@dataclass(frozen=True)
+class Crew:
+    bench: Bench
+    publisher: Publisher
+    policy: Policy
+    save: Callable[[Run], None]
+
+    def step(self, name: str, shape: object, action: Callable[[], T]) -> T:
+        return self.bench.durable.step(name, shape, action)
+
+    def effect(self, name: str, action: Callable[[], None]) -> None:
+        self.bench.durable.effect(name, action)
+
+    def now(self) -> datetime:
+        return self.step("now", datetime, lambda: datetime.now(UTC).replace(microsecond=0))

@@ -1,0 +1,202 @@
+"""Publishing a run to its issue and pull request."""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bot.core.budget import Ledger
+from bot.core.check import check_for
+from bot.core.errors import GatecrewError
+from bot.core.events import NEEDS_HUMAN_LABEL
+from bot.core.naming import BRANCH_PREFIX, branch_name
+from bot.core.run import Draft, Position, Round, Run, Shown
+from bot.core.text import inert
+from bot.core.values import Span
+from bot.flows import markdown
+from bot.github.api import RefusedError
+from bot.github.repository import GitHubRepository, LineComment, Pull
+from bot.workspace.remote import Remote
+from bot.workspace.repository import Author
+
+# Runs that share a commit share its check, and must not write it from one another's old state.
+_CHECK_LOCKS = [threading.Lock() for _ in range(256)]
+
+
+@dataclass(frozen=True)
+class GitHubPublisher:
+    github: GitHubRepository
+    remote: Remote
+    ledger: Ledger
+    runs_at: Callable[[str], list[Run]]
+
+    @property
+    def author(self) -> Author:
+        login = self.github.app.identity.login
+        return Author(login, f"{login}@users.noreply.github.com")
+
+    def locate(self, run: Run) -> Position:
+        issue = self.github.issue(run.issue) if run.issue and not run.finished else None
+        if run.pull:
+            position = self._of_pull(run, self.github.pull(run.pull))
+        else:
+            position = run.at if run.outbox else self._of_new_branch(run)
+        if not issue:
+            return position
+        return position.but(open=position.open and issue.open, labels=issue.labels)
+
+    def _of_new_branch(self, run: Run) -> Position:
+        default = self.github.origin.default_branch
+        tips = self.remote.tips(default, f"{BRANCH_PREFIX}*")
+        start = _tip(tips, default)
+        return Position(
+            span=Span(base=start, head=start),
+            branch=branch_name(run, tips),
+            base_branch=default,
+            trusted=start,
+        )
+
+    def _of_pull(self, run: Run, pull: Pull) -> Position:
+        if not pull.open and run.position:
+            return run.at.but(open=False)
+        default = self.github.origin.default_branch
+        tips = self.remote.tips(default, pull.base_branch, pull.branch)
+        # Just after a push the API can still give the old head; git cannot.
+        head = pull.head if pull.from_fork else tips.get(pull.branch, pull.head)
+        base = _tip(tips, pull.base_branch)
+        return Position(
+            span=self.remote.obtain(base, head).span(base, head),
+            branch=pull.branch,
+            base_branch=pull.base_branch,
+            trusted=_tip(tips, default),
+            open=pull.open,
+            draft=pull.draft,
+            labels=pull.labels,
+            description=pull.description if run.kind == "review" else None,
+            unpushable=_why_unpushable(pull, default),
+        )
+
+    def push(self, run: Run, draft: Draft) -> int | None:
+        if run.at.unpushable:
+            raise GatecrewError(run.at.unpushable)
+        self.remote.advance(run.at.branch, draft.edits.parent if run.pull else None, draft.commit)
+        return run.pull or self.github.open_draft(
+            run.at.branch,
+            run.at.base_branch,
+            inert(draft.work.title),
+            markdown.pull_body(run, draft),
+        )
+
+    def post(self, run: Run, round_: Round) -> None:
+        assert run.pull
+        pull, span, usd = run.pull, round_.span, self._usd(run)
+        diff = self.remote.obtain(span.head).diff(span.base, span.head)
+        on_lines = {
+            finding: LineComment(
+                file.path, finding.line, file.side, markdown.line_comment(run, finding)
+            )
+            for finding in run.newest_findings
+            if (file := diff.by_path.get(finding.path or ""))
+            if finding.line and file.shows(finding.line)
+        }
+        marker = markdown.marker(run, "round", run.rounds, span.head)
+        try:
+            body = markdown.review_body(run, round_, on_lines, usd)
+            self.github.review(pull, span.head, marker, body, list(on_lines.values()))
+        except RefusedError as error:
+            if error.status != 422:
+                raise
+            # GitHub cut its hunks differently, and does not say which line it refused.
+            self.github.review(
+                pull, span.head, marker, markdown.review_body(run, round_, (), usd), []
+            )
+        if settled := [finding.id for finding in run.reconsidered(round_) if not finding.open]:
+            self.github.resolve_threads(
+                pull, tuple(markdown.marker(run, "finding", name) for name in settled)
+            )
+
+    def finish(self, run: Run) -> None:
+        assert run.pull
+        self.github.mark_ready(run.pull)
+
+    def show(self, run: Run) -> Shown:
+        """If one channel is refused, the others still tell people what happened."""
+        shown, errors = run.shown, []
+        for channel in (self._show_check, self._show_status, self._show_label, self._show_notice):
+            try:
+                shown = channel(run, shown)
+            except GatecrewError as error:
+                errors.append(error)
+        if errors:
+            raise errors[0]
+        return shown
+
+    def _show_check(self, run: Run, shown: Shown) -> Shown:
+        if not run.pull or not run.position:
+            return shown
+        head = run.at.span.head
+        # A request is always answered afresh: another pull request may have held the check back.
+        digest = _digest(head, markdown.check_page([(run, 0)]), str(run.requests))
+        if digest != shown.check:
+            self._write_check(head)
+        if shown.head and shown.head != head:
+            self._write_check(shown.head)
+        return shown.but(head=head, check=digest)
+
+    def _write_check(self, commit: str) -> None:
+        with _CHECK_LOCKS[hash(commit) % len(_CHECK_LOCKS)]:
+            runs = self.runs_at(commit)
+            check = check_for(commit, runs)
+            if check.state == "success":
+                check = check_for(commit, runs, self.github.open_pulls_at(commit))
+            page = markdown.check_page([(run, self._usd(run)) for run in runs])
+            self.github.set_check(commit, check, page)
+
+    def _show_status(self, run: Run, shown: Shown) -> Shown:
+        if not run.issue or (digest := _digest(markdown.status(run, 0))) == shown.status:
+            return shown
+        text, marker = markdown.status(run, self._usd(run)), markdown.marker(run, "status")
+        comment = self.github.comment(run.issue, marker, text, shown.status_comment)
+        return shown.but(status=digest, status_comment=comment)
+
+    def _show_label(self, run: Run, shown: Shown) -> Shown:
+        wanted = run.needs_human
+        if wanted != shown.labelled:
+            for number in filter(None, (run.issue, run.pull)):
+                self.github.set_label(number, NEEDS_HUMAN_LABEL, present=wanted)
+        return shown.but(labelled=wanted)
+
+    def _show_notice(self, run: Run, shown: Shown) -> Shown:
+        """A new comment, which notifies people: once for each request and cause."""
+        if run.wait and run.needs_human:
+            cause = _digest(run.wait.cause, run.wait.reason)
+            text = markdown.call_for_help(run)
+        elif run.declined:
+            cause, text = "declined", markdown.refusal(run)
+        else:
+            return shown
+        marker = markdown.marker(run, "notice", run.requests, cause)
+        if marker != shown.notice and (number := run.issue or run.pull):
+            self.github.comment(number, marker, text)
+        return shown.but(notice=marker)
+
+    def _usd(self, run: Run) -> float:
+        return self.ledger.spent(run.id).cost_usd
+
+
+def _tip(tips: dict[str, str], branch: str) -> str:
+    if branch not in tips:
+        raise GatecrewError(f"The repository has no branch {branch}. Push a commit to it first.")
+    return tips[branch]
+
+
+def _why_unpushable(pull: Pull, default_branch: str) -> str | None:
+    if pull.from_fork:
+        return "Gatecrew cannot push to a fork. Push the fixes yourself."
+    if pull.branch == default_branch:
+        return "Gatecrew never pushes to the default branch. Make the fixes on another."
+    return None
+
+
+def _digest(*texts: str) -> str:
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:12]

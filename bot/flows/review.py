@@ -1,0 +1,94 @@
+"""Having the critic and the reviewer judge a change."""
+
+from bot.agents.roles import ROLES
+from bot.analysis.project import read_config
+from bot.core import transitions
+from bot.core.budget import Account
+from bot.core.delegation import Delegation, Inputs
+from bot.core.errors import GatecrewError
+from bot.core.run import Coverage, Gate, Round, Run
+from bot.core.submissions import Assessment
+from bot.core.values import Judge, Value
+from bot.flows.crew import Crew
+from bot.workspace.repository import Repository
+
+# With room for the agent's own reading, what a context of a million tokens holds.
+MAX_DIFF_CHARACTERS = 2_000_000
+
+_OBJECTIVES: dict[Judge, str] = {
+    "critic": "Decide whether this change does what was asked.",
+    "reviewer": "Decide whether this change is well made.",
+}
+
+
+class Plan(Value):
+    delegations: dict[Judge, Delegation]
+    coverage: Coverage
+
+
+def assess(crew: Crew, run: Run, gates: tuple[Gate, ...]) -> Run:
+    plan = crew.step("plan review", Plan, lambda: _plan(crew, run, gates))
+    reports = crew.bench.durable.parallel(list(plan.delegations.values()))
+    assessments = {
+        role: Assessment.model_validate(report.submission)
+        for role, report in zip(plan.delegations, reports, strict=True)
+        if not report.failure
+    }
+    failure = next((report.failure for report in reports if report.failure), None)
+    if not assessments:
+        raise GatecrewError(failure)
+    round_ = Round(
+        span=run.at.span, assessments=assessments, coverage=plan.coverage, failure=failure
+    )
+    return run.but(outbox=round_)
+
+
+def post(crew: Crew, run: Run, round_: Round) -> Run:
+    after = transitions.assessed(run, round_)
+    crew.effect("post", lambda: crew.publisher.post(after, round_))
+    if round_.failure:
+        return transitions.stopped(after, "fault", round_.failure, crew.now())
+    return after
+
+
+def _plan(crew: Crew, run: Run, gates: tuple[Gate, ...]) -> Plan:
+    span, trusted = run.at.span, run.at.trusted
+    repository = crew.bench.source(span.head, trusted)
+    models = crew.policy.models | read_config(repository, trusted).models
+    diff = repository.diff(span.base, span.head)
+    if (size := len(diff.numbered())) > MAX_DIFF_CHARACTERS:
+        raise GatecrewError(
+            f"This change is too large to read: {size:,} characters of diff, where the limit is "
+            f"{MAX_DIFF_CHARACTERS:,}. Split it into smaller ones."
+        )
+    delegations = {}
+    for gate in gates:
+        assert gate.validator != "tests"
+        role = gate.validator
+        inputs = Inputs(
+            request=run.request,
+            span=span,
+            trusted=trusted,
+            since=_last_judged(repository, run, gate),
+            findings=run.open_findings(gate),
+            evidence=run.evidence_here,
+        )
+        delegations[role] = ROLES[role].delegate(
+            _OBJECTIVES[role], inputs, models[role], _account(crew, run)
+        )
+    skipped = {file.path: file.skip_reason for file in diff.files if file.skip_reason}
+    return Plan(delegations=delegations, coverage=Coverage(files=len(diff.files), skipped=skipped))
+
+
+def _last_judged(repository: Repository, run: Run, gate: Gate) -> str | None:
+    """The commit that the role may go on from: only if the change has just grown since."""
+    if not gate.verdict or gate.verdict.span.base != run.at.span.base:
+        return None
+    judged = gate.verdict.span.head
+    return judged if repository.is_ancestor(judged, run.at.span.head) else None
+
+
+def _account(crew: Crew, run: Run) -> Account:
+    if run.kind == "feature":
+        return Account(run=run.id, name="feature", cap=crew.policy.feature_cap)
+    return Account(run=run.id, name=f"review of {run.at.span.head}", cap=crew.policy.review_cap)

@@ -1,0 +1,208 @@
+"""What Gatecrew reads and writes on one repository. Every write is safe to repeat."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from urllib.parse import quote
+
+from bot.core.check import CHECK_NAME, Check
+from bot.core.diff import Side
+from bot.core.events import Origin
+from bot.core.values import Json, Request
+from bot.github.api import RefusedError
+from bot.github.app import App
+
+_THREADS = """
+query ($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      reviewThreads(first: 100, after: $after) {
+        pageInfo { hasNextPage endCursor }
+        nodes { id isResolved comments(first: 1) { nodes { body viewerDidAuthor } } }
+      }
+    }
+  }
+}"""
+_RESOLVE = "mutation ($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }"
+_READY = """
+mutation ($id: ID!) {
+  markPullRequestReadyForReview(input: {pullRequestId: $id}) { pullRequest { id } }
+}"""
+
+
+@dataclass(frozen=True)
+class Issue:
+    open: bool
+    labels: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Pull(Issue):
+    node_id: str
+    description: Request
+    draft: bool
+    head: str
+    branch: str
+    base_branch: str
+    from_fork: bool
+
+
+@dataclass(frozen=True)
+class LineComment:
+    path: str
+    line: int
+    side: Side
+    body: str
+
+
+class GitHubRepository:
+    """A marker opens the body that it marks, and counts only in the App's own posts."""
+
+    def __init__(self, app: App, origin: Origin) -> None:
+        self.app = app
+        self.origin = origin
+        self._api = app.api(origin)
+        self._root = f"/repos/{origin.name}"
+        self._owner, self._name = origin.name.split("/")
+
+    def close(self) -> None:
+        self._api.close()
+
+    def may_write(self, login: str) -> bool:
+        if login.endswith("[bot]"):
+            return False
+        with _unless_absent():
+            grant = self._api.get(f"{self._root}/collaborators/{quote(login)}/permission")
+            return grant["permission"] in ("admin", "write")
+        return False
+
+    def issue(self, number: int) -> Issue:
+        issue = self._api.get(f"{self._root}/issues/{number}")
+        return Issue(issue["state"] == "open", _labels(issue))
+
+    def pull(self, number: int) -> Pull:
+        pull = self._api.get(f"{self._root}/pulls/{number}")
+        return Pull(
+            open=pull["state"] == "open",
+            labels=_labels(pull),
+            node_id=pull["node_id"],
+            description=Request(title=pull["title"], body=pull["body"] or ""),
+            draft=pull.get("draft", False),
+            head=pull["head"]["sha"],
+            branch=pull["head"]["ref"],
+            base_branch=pull["base"]["ref"],
+            from_fork=(pull["head"]["repo"] or {}).get("id") != self.origin.id,
+        )
+
+    def open_pulls_at(self, commit: str) -> list[int]:
+        pulls = self._api.pages(f"{self._root}/commits/{commit}/pulls")
+        return [p["number"] for p in pulls if (p["state"], p["head"]["sha"]) == ("open", commit)]
+
+    def open_draft(self, branch: str, base: str, title: str, body: str) -> int:
+        path = f"{self._root}/pulls"
+        for pull in self._api.pages(path, head=f"{self._owner}:{branch}", state="open"):
+            if self._is_ours(pull):
+                return int(pull["number"])
+        fields = {"head": branch, "base": base, "title": title, "body": body}
+        try:
+            return int(self._api.send("POST", path, **fields, draft=True)["number"])
+        except RefusedError as error:
+            if error.status != 422:
+                raise
+            return int(self._api.send("POST", path, **fields)["number"])  # a plan without drafts
+
+    def mark_ready(self, number: int) -> None:
+        if (pull := self.pull(number)).draft:
+            self._api.graphql(_READY, id=pull.node_id)
+
+    def react(self, number: int, comment: int | None = None) -> None:
+        subject = f"comments/{comment}" if comment else number
+        self._api.send("POST", f"{self._root}/issues/{subject}/reactions", content="eyes")
+
+    def set_label(self, number: int, label: str, *, present: bool) -> None:
+        path = f"{self._root}/issues/{number}/labels"
+        if present:
+            self._api.send("POST", path, labels=[label])
+        else:
+            with _unless_absent():
+                self._api.send("DELETE", f"{path}/{quote(label)}")
+
+    def comment(self, number: int, marker: str, text: str, known: int | None = None) -> int:
+        """Post the comment with this marker or, if it is there, bring it up to date."""
+        path, body = f"{self._root}/issues/{number}/comments", f"{marker}\n{text}"
+        if comment := known or self._find(path, marker):
+            with _unless_absent():
+                self._api.send("PATCH", f"{self._root}/issues/comments/{comment}", body=body)
+                return comment
+        return int(self._api.send("POST", path, body=body)["id"])
+
+    def review(
+        self, number: int, commit: str, marker: str, text: str, comments: Sequence[LineComment]
+    ) -> None:
+        # Always COMMENT: the check is the gate, and an App may not approve its own pull request.
+        path = f"{self._root}/pulls/{number}/reviews"
+        if not self._find(path, marker):
+            self._api.send(
+                "POST",
+                path,
+                commit_id=commit,
+                event="COMMENT",
+                body=f"{marker}\n{text}",
+                comments=[asdict(comment) for comment in comments],
+            )
+
+    def resolve_threads(self, number: int, markers: tuple[str, ...]) -> None:
+        for thread in list(self._threads(number)):
+            first = thread["comments"]["nodes"][0]
+            ours = first["viewerDidAuthor"] and first["body"].startswith(markers)
+            if ours and not thread["isResolved"]:
+                self._api.graphql(_RESOLVE, id=thread["id"])
+
+    def set_check(self, commit: str, check: Check, summary: str) -> None:
+        found = self._api.get(
+            f"{self._root}/commits/{commit}/check-runs",
+            check_name=CHECK_NAME,
+            app_id=self.app.identity.id,
+        )["check_runs"]
+        latest = max(found, key=lambda run: int(run["id"]), default=None)
+        pending = check.state == "in_progress"
+        fields: Json = {"status": "in_progress"} if pending else {"conclusion": check.state}
+        fields["output"] = {"title": check.title, "summary": summary}
+        concluded = latest and latest["status"] == "completed"
+        if check.state == "cancelled" and (concluded or not latest):
+            return  # a commit that is no longer a head keeps the result that it had
+        if not latest or (concluded and pending):  # a completed run cannot be started again
+            self._api.send(
+                "POST", f"{self._root}/check-runs", name=CHECK_NAME, head_sha=commit, **fields
+            )
+        else:
+            self._api.send("PATCH", f"{self._root}/check-runs/{latest['id']}", **fields)
+
+    def _threads(self, number: int) -> Iterator[Json]:
+        page: Json = {"hasNextPage": True, "endCursor": None}
+        while page["hasNextPage"]:
+            threads = self._api.graphql(
+                _THREADS, owner=self._owner, name=self._name, number=number, after=page["endCursor"]
+            )["repository"]["pullRequest"]["reviewThreads"]
+            yield from threads["nodes"]
+            page = threads["pageInfo"]
+
+    def _find(self, path: str, marker: str) -> int | None:
+        posts = (post for post in self._api.pages(path) if self._is_ours(post))
+        return next((post["id"] for post in posts if (post["body"] or "").startswith(marker)), None)
+
+    def _is_ours(self, post: Json) -> bool:
+        return bool((post["user"] or {}).get("login") == self.app.identity.login)
+
+
+def _labels(issue: Json) -> frozenset[str]:
+    return frozenset(label["name"].lower() for label in issue["labels"])
+
+
+@contextmanager
+def _unless_absent() -> Iterator[None]:
+    try:
+        yield
+    except RefusedError as error:
+        if error.status != 404:
+            raise

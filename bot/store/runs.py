@@ -1,0 +1,53 @@
+"""Runs: one current run for each key."""
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from bot.core.run import Run
+from bot.store.database import Engine, now
+from bot.store.inbox import Letter
+from bot.store.schema import inbox, runs
+
+
+class Runs:
+    """One repository's."""
+
+    def __init__(self, engine: Engine, repository: int) -> None:
+        self._engine = engine
+        self._repository = repository
+
+    def load(self, key: str) -> Run | None:
+        return next(iter(self._where(runs.c.key == key)), None)
+
+    def open_at(self, head: str) -> list[Run]:
+        return self._where(runs.c.head == head, runs.c.key.is_not(None))
+
+    def save(self, key: str, run: Run | None, handled: Sequence[Letter] = ()) -> None:
+        """Letters are ticked off in the same transaction as the run that they changed."""
+        with self._engine.begin() as connection:
+            if handled:
+                letters = inbox.c.sequence.in_(letter.sequence for letter in handled)
+                connection.execute(inbox.update().where(letters).values(handled=True))
+            if not run:
+                return
+            row = {
+                "key": key,
+                "pull": run.pull,
+                "head": run.at.span.head if run.position and run.pull and not run.closed else None,
+                "state": run.model_dump_json(),
+                "updated_at": now(),
+            }
+            if not connection.execute(
+                runs.update().where(runs.c.id == run.id).values(row)
+            ).rowcount:
+                connection.execute(runs.update().where(runs.c.key == key).values(key=None))
+                connection.execute(
+                    runs.insert().values(id=run.id, repository=self._repository, **row)
+                )
+
+    def _where(self, *conditions: sa.ColumnElement[bool]) -> list[Run]:
+        query = sa.select(runs.c.state).where(runs.c.repository == self._repository, *conditions)
+        with self._engine.connect() as connection:
+            states = connection.scalars(query.order_by(runs.c.pull))
+            return [Run.model_validate_json(state) for state in states]

@@ -1,0 +1,52 @@
+"""The tables as they are today. A change here needs a migration."""
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData()
+
+inbox = sa.Table(
+    "inbox",
+    metadata,
+    sa.Column("sequence", sa.Integer, primary_key=True),
+    sa.Column("delivery", sa.Text, nullable=False, unique=True),
+    sa.Column("key", sa.Text, nullable=False, index=True),
+    sa.Column("event", sa.Text, nullable=False),
+    sa.Column("handled", sa.Boolean, nullable=False),
+    sa.Column("received_at", sa.DateTime, nullable=False),
+)
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("key", sa.Text, unique=True),  # null once a later run has taken the key over
+    sa.Column("repository", sa.BigInteger, nullable=False),
+    sa.Column("pull", sa.Integer),
+    sa.Column("head", sa.Text, index=True),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("updated_at", sa.DateTime, nullable=False),
+    sa.Index("ix_runs_pull", "repository", "pull"),
+)
+
+holders = sa.Table(
+    "holders",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("job", sa.Text, nullable=False),
+)
+
+spend = sa.Table(
+    "spend",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("installation", sa.BigInteger, nullable=False),
+    sa.Column("run", sa.Text, nullable=False, index=True),
+    sa.Column("account", sa.Text, nullable=False),
+    sa.Column("role", sa.Text, nullable=False),
+    sa.Column("cost_usd", sa.Double, nullable=False),  # the worst case, until settled
+    sa.Column("input_tokens", sa.Integer, nullable=False),
+    sa.Column("output_tokens", sa.Integer, nullable=False),
+    sa.Column("settled", sa.Boolean, nullable=False),
+    sa.Column("reserved_at", sa.DateTime, nullable=False),
+    sa.Index("ix_spend_day", "installation", "reserved_at"),
+)

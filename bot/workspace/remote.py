@@ -1,0 +1,81 @@
+"""Fetching from and pushing to the repository where people work."""
+
+import os
+import threading
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+from bot.core.errors import GatecrewError, OutageError
+from bot.workspace.process import GitError, line
+from bot.workspace.repository import Repository
+
+_fetch_locks: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
+# Receiving into a folder on this host must run none of its hooks and touch none of its files.
+_QUIET_RECEIVER = (
+    f"git -c core.hooksPath={os.devnull} -c receive.denyCurrentBranch=refuse "
+    "-c receive.autogc=false receive-pack"
+)
+
+
+class Remote:
+    def __init__(
+        self, mirror: Repository, url: str, token: Callable[[], str] | None = None
+    ) -> None:
+        self._mirror = mirror
+        self._url = url
+        self._token = token
+
+    def tips(self, *branches: str) -> dict[str, str]:
+        """The commit of each branch that matches. A name may end in `*`."""
+        listing = self._git("ls-remote", "--heads", "--", self._url, *map(_ref, branches))
+        rows = (row.split("\t") for row in line(listing).split("\n") if row)
+        return {ref.removeprefix("refs/heads/"): commit for commit, ref in rows}
+
+    def obtain(self, *commits: str) -> Repository:
+        """The mirror, with these commits and their history in it."""
+        with _fetch_locks[self._mirror.path]:
+            if missing := self._mirror.lacks(*set(commits)):
+                wanted = [f"{commit}:refs/fetched/{commit}" for commit in missing]
+                self._git("fetch", "--no-tags", "--no-write-fetch-head", "--", self._url, *wanted)
+        return self._mirror
+
+    def advance(self, branch: str, old: str | None, new: str) -> None:
+        """Move a branch forward from exactly `old`, or create it if `old` is None."""
+        if old and not self._mirror.is_ancestor(old, new):
+            raise ValueError(f"{new} would overwrite {old}")
+        # The lease only narrows a fast-forward. A plain push would undo a person's rewind, or
+        # bring back a branch that they deleted.
+        options = ["--porcelain", f"--force-with-lease={_ref(branch)}:{old or ''}"]
+        if not self._token:
+            options.append(f"--receive-pack={_QUIET_RECEIVER}")
+        self._git("push", *options, "--", self._url, f"{new}:{_ref(branch)}")
+
+    def _git(self, *args: str) -> bytes:
+        try:
+            return self._mirror.git(*args, env=self._credentials())
+        except GitError as error:
+            if "(stale info)" in error.output:
+                raise OutageError("The branch changed before Gatecrew could push to it.") from None
+            if "[remote rejected]" in error.output or "returned error: 403" in error.output:
+                raise GatecrewError(
+                    f"git {args[0]} was refused. Check the branch's rules and the App's "
+                    f"permissions.\n{error.output}"
+                ) from None
+            raise OutageError(f"git {args[0]} failed: {error.output}") from None
+
+    def _credentials(self) -> dict[str, str]:
+        """In one process's environment: not in its arguments, a URL or a file."""
+        if not self._token:
+            return {}
+        secret = b64encode(f"x-access-token:{self._token()}".encode()).decode()
+        return {
+            "GIT_CONFIG_COUNT": "1",
+            "GIT_CONFIG_KEY_0": f"http.{self._url}.extraHeader",
+            "GIT_CONFIG_VALUE_0": f"Authorization: Basic {secret}",
+        }
+
+
+def _ref(branch: str) -> str:
+    return f"refs/heads/{branch}"

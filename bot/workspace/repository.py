@@ -1,0 +1,181 @@
+"""A bare repository of our own. Files are read and written as git objects, never through paths."""
+
+import os
+import tempfile
+from base64 import b64decode, b64encode
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from bot.core.delegation import Edits
+from bot.core.diff import Diff, decode, parse_diff
+from bot.core.errors import GatecrewError
+from bot.core.values import Span
+from bot.workspace.process import NO_USER_CONFIG, TIMEOUT_SECONDS, GitError, line, run_git
+
+REGULAR_FILE = "100644"
+
+# One stray NUL makes git call a file binary, which would keep its code from review.
+_ALWAYS_TEXT = """bash c cc cfg cjs cpp cs css cxx dart ex exs go gradle h hpp html ini java js json
+jsx kt lua m md mjs php pl ps1 py pyi rb rs scala sh sql svelte swift tf toml ts tsx vue xml yaml
+yml zsh"""
+# These outrank a commit's own attributes, so its bytes are never converted or hidden.
+_ATTRIBUTES = "* -text -filter -ident -working-tree-encoding !diff\n" + "".join(
+    f"{pattern} diff\n"
+    for pattern in ["Dockerfile", "Makefile", *(f"*.{end}" for end in _ALWAYS_TEXT.split())]
+)
+_BUILD_LITTER = "__pycache__/\n*.egg-info/\n.*_cache/\n.coverage\n.hypothesis/\nnode_modules/\n"
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str
+    mode: str
+    kind: str
+    id: str
+
+    @property
+    def is_symlink(self) -> bool:
+        return self.mode == "120000"
+
+    @property
+    def label(self) -> str:
+        return self.path if self.kind == "blob" else f"{self.path}/"
+
+
+@dataclass(frozen=True)
+class Author:
+    name: str
+    email: str
+
+
+class Repository:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @classmethod
+    def at(cls, path: Path, object_format: str = "sha1") -> "Repository":
+        """Open the repository at `path`, first making it, whole or not at all, if need be."""
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+                new = Path(folder, "new")
+                (new / "info").mkdir(parents=True)
+                (new / "info/attributes").write_text(_ATTRIBUTES)
+                (new / "info/exclude").write_text(_BUILD_LITTER)
+                options = ("--bare", "--template=", f"--object-format={object_format}")
+                run_git(new, "init", *options, env=NO_USER_CONFIG)
+                with suppress(OSError):  # another job got there first
+                    new.rename(path)
+        return cls(path)
+
+    def git(
+        self,
+        *args: str,
+        env: Mapping[str, str] | None = None,
+        stdin: bytes = b"",
+        timeout: float = TIMEOUT_SECONDS,
+    ) -> bytes:
+        env = {**NO_USER_CONFIG, "GIT_DIR": str(self.path), **(env or {})}
+        return run_git(self.path, *args, env=env, stdin=stdin, timeout=timeout)
+
+    def lacks(self, *objects: str) -> list[str]:
+        answers = self.git("cat-file", "--batch-check", stdin="\n".join(objects).encode())
+        return [row.split()[0] for row in line(answers).splitlines() if row.endswith(" missing")]
+
+    def span(self, base: str, head: str) -> Span:
+        try:
+            return Span(base=line(self.git("merge-base", base, head)), head=head)
+        except GitError:
+            raise GatecrewError(
+                f"{base[:7]} and {head[:7]} share no history, so there is no change to review. "
+                "Choose another base or, in a shallow clone, run `git fetch --unshallow`."
+            ) from None
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        try:
+            self.git("merge-base", "--is-ancestor", older, newer)
+        except GitError:
+            return False
+        return True
+
+    def tree_of(self, revision: str) -> str:
+        return line(self.git("rev-parse", f"{revision}^{{tree}}"))
+
+    def diff(self, old: str, new: str) -> Diff:
+        return parse_diff(self.git("diff-tree", "-r", "-z", "--raw", "--patch", "-M", old, new))
+
+    def messages(self, span: Span) -> str:
+        return decode(
+            self.git("log", "-50", "--reverse", "--format=%B", f"{span.base}..{span.head}")
+        )
+
+    def changed_paths(self, old: str, new: str) -> list[str]:
+        return decode(self.git("diff-tree", "-r", "-z", "--name-only", old, new)).split("\0")[:-1]
+
+    def entries(self, revision: str, path: str = "", *, recursive: bool = False) -> list[Entry]:
+        """The entry at `path` or, if that is empty or ends in a slash, those inside it."""
+        options = ["-z", "-r"] if recursive else ["-z"]
+        listing = self.git("--literal-pathspecs", "ls-tree", *options, revision, "--", path or ".")
+        rows = (row.partition("\t") for row in decode(listing).split("\0") if row)
+        return [Entry(name, *facts.split()) for facts, _, name in rows]
+
+    def entry(self, revision: str, path: str) -> Entry | None:
+        return next((entry for entry in self.entries(revision, path) if entry.path == path), None)
+
+    def content(self, entry: Entry) -> bytes:
+        return self.git("cat-file", "blob", entry.id)
+
+    def read(self, revision: str, path: str) -> bytes | None:
+        entry = self.entry(revision, path)
+        return self.content(entry) if entry and entry.kind == "blob" else None
+
+    def with_file(self, tree: str, path: str, content: bytes, mode: str = REGULAR_FILE) -> str:
+        blob = line(self.git("hash-object", "-w", "--stdin", stdin=content))
+        with self._index(tree) as index:
+            self.git("update-index", "--add", "--cacheinfo", f"{mode},{blob},{path}", env=index)
+            return line(self.git("write-tree", env=index))
+
+    def without_file(self, tree: str, path: str) -> str:
+        removal = os.fsencode(f"0 {'0' * len(tree)}\t{path}\0")
+        with self._index(tree) as index:
+            self.git("update-index", "-z", "--index-info", env=index, stdin=removal)
+            return line(self.git("write-tree", env=index))
+
+    def patch(self, old: str, new: str) -> str:
+        return b64encode(self.git("diff-tree", "-r", "--binary", "--full-index", old, new)).decode()
+
+    def rebuild(self, edits: Edits) -> str:
+        """The tree that the edits lead to, made again from their patches if it is not here."""
+        if not edits.tree:
+            return self.tree_of(edits.parent)
+        if not self.lacks(edits.tree):
+            return edits.tree
+        with self._index(edits.parent) as index:
+            for patch in edits.patches:
+                self.git(
+                    "apply", "--cached", "--whitespace=nowarn", env=index, stdin=b64decode(patch)
+                )
+            return line(self.git("write-tree", env=index))
+
+    def commit(self, edits: Edits, message: str, author: Author, made_at: datetime) -> str:
+        """The same arguments give the same commit, so a repeated push is the same push."""
+        facts = {
+            "NAME": author.name,
+            "EMAIL": author.email,
+            "DATE": f"@{made_at.timestamp():.0f} +0000",
+        }
+        env = {f"GIT_{who}_{key}": facts[key] for who in ("AUTHOR", "COMMITTER") for key in facts}
+        tree = self.rebuild(edits)
+        return line(
+            self.git("commit-tree", tree, "-p", edits.parent, env=env, stdin=message.encode())
+        )
+
+    @contextmanager
+    def _index(self, tree: str) -> Iterator[dict[str, str]]:
+        with tempfile.TemporaryDirectory() as folder:
+            index = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
+            self.git("read-tree", tree, env=index)
+            yield index

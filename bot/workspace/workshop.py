@@ -1,0 +1,127 @@
+"""Running a project's commands: dependencies are installed once, then lent read-only."""
+
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.core.config import CONFIG_PATH
+from bot.core.errors import GatecrewError
+from bot.core.text import clip, fenced
+from bot.workspace.repository import Repository
+from bot.workspace.sandbox import Job, Outcome, Sandbox
+from bot.workspace.worktree import Worktree
+
+SETUP_SECONDS = 1200
+_MANIFESTS = """pyproject.toml setup.py setup.cfg *requirements*.txt requirements/* constraints*.txt
+*.lock package.json *-lock.* npm-shrinkwrap.json .npmrc go.mod go.sum Cargo.toml Gemfile pom.xml
+composer.json Makefile"""
+# Build output is not lent: the tests would then run the default branch's code, not the change's.
+_INSTALLED_IN_TREE = ("node_modules", ".venv", "vendor", "*.egg-info", "_version.py")
+
+
+@dataclass(frozen=True)
+class Installation:
+    """What the set-up phase left behind."""
+
+    environment: Path | None
+    in_tree: dict[Path, Path]
+
+
+@dataclass(frozen=True)
+class Workshop:
+    sandbox: Sandbox
+    folder: Path  # one repository's own
+
+    @contextmanager
+    def worktree(self, repository: Repository) -> Iterator[Worktree]:
+        with self._scratch() as folder:
+            yield Worktree(repository, folder)
+
+    def set_up(self, repository: Repository, trusted: str, command: str | None) -> Installation:
+        """The one phase with a network, and so it sees only the trusted commit's files."""
+        if not command:
+            return Installation(None, {})
+        kept = self.folder / "installed" / _fingerprint(repository, trusted, command)
+        if not kept.exists():
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            with self._scratch() as folder:
+                self._install(repository, trusted, command, folder / "new")
+                with suppress(OSError):  # another job got there first
+                    (folder / "new").rename(kept)
+        in_tree = json.loads((kept / "in-tree.json").read_text())
+        return Installation(kept / "env", {Path(name): kept / "files" / name for name in in_tree})
+
+    def _install(self, repository: Repository, trusted: str, command: str, folder: Path) -> None:
+        worktree = Worktree(repository, folder)
+        worktree.show(trusted)
+        (folder / "env").mkdir()
+        job = Job(command, worktree.files, SETUP_SECONDS, folder / "env", setting_up=True)
+        outcome = self.sandbox.run(job)
+        if outcome.status != 0:
+            log = fenced(f"$ {command}\n{clip(outcome.output, 3000)}")
+            raise GatecrewError(
+                "The project's dependencies could not be installed. "
+                f"Set `commands.setup` in {CONFIG_PATH}.\n{log}"
+            )
+        in_tree = [
+            str(place)
+            for place in worktree.untracked()
+            if any(map(place.match, _INSTALLED_IN_TREE)) and _is_plain(worktree.files, place)
+        ]
+        (folder / "in-tree.json").write_text(json.dumps(in_tree))
+
+    def run(
+        self,
+        command: str,
+        worktree: Worktree,
+        installation: Installation,
+        seconds: int,
+        reports: Path | None = None,
+    ) -> Outcome:
+        files = worktree.files
+        lent = {
+            place: source
+            for place, source in installation.in_tree.items()
+            if _is_plain(files, place) and (files / place).parent.is_dir()
+            if not (files / place).exists()
+        }
+        try:
+            return self.sandbox.run(
+                Job(command, files, seconds, installation.environment, reports, lent)
+            )
+        finally:
+            for place in lent:
+                _remove_mount_point(files, place)
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        (parent := self.folder / "scratch").mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
+
+
+def _is_plain(root: Path, place: Path) -> bool:
+    """Whether no symlink lies on the way. Mounting through one would reach the host's files."""
+    return os.path.realpath(root / place) == str(root.resolve() / place)
+
+
+def _remove_mount_point(root: Path, place: Path) -> None:
+    path = root / place
+    if _is_plain(root, place):
+        with suppress(OSError):
+            path.rmdir() if path.is_dir() else path.unlink()
+
+
+def _fingerprint(repository: Repository, trusted: str, command: str) -> str:
+    """Changes when the command does, or a manifest, or a file that the command names."""
+    manifests = [
+        (entry.path, entry.id)
+        for entry in repository.entries(trusted, recursive=True)
+        if entry.path in command or any(map(Path(entry.path).match, _MANIFESTS.split()))
+    ]
+    return hashlib.sha256(json.dumps([command, manifests]).encode()).hexdigest()[:24]
