@@ -1,0 +1,148 @@
+"""`gatecrew demo`: the real server against the stand-ins, with the timeline as it grows."""
+
+import os
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import groupby
+from pathlib import Path
+from urllib.request import getproxies
+
+from pydantic import SecretStr
+from rich.console import Console
+from rich.markdown import Markdown
+from rich.padding import Padding
+from rich.text import Text
+
+from bot.cli.serve import started
+from bot.cli.settings import Settings
+from bot.cli.wiring import make_sandbox
+from bot.core.errors import GatecrewError
+from bot.core.events import FEATURE_LABEL
+from bot.core.text import one_line
+from bot.server.serving import Server
+from bot.simulator.demo import ISSUE, SampleOnly, load_recording, sample_files
+from bot.simulator.github import GitHub, timeline
+from bot.simulator.model import MessagesApi
+from bot.workspace.sandbox import Sandbox
+
+_RECORDED = (
+    "The model's replies are recorded: no model is called and nothing is spent.\n"
+    "The server, git and the test runs are real. GitHub is a local stand-in.\n"
+)
+_LIVE = "The model is real, and so is the spend. GitHub is a local stand-in.\n"
+_CHECK_STYLES = {None: "yellow", "success": "bold green"}
+
+
+def demo(settings: Settings, out: Path | None, *, live: bool) -> int:
+    if out and (out / "repo.git").exists():
+        raise GatecrewError(f"{out / 'repo.git'} is already there. Choose another --out.")
+    console, sandbox = Console(highlight=False), _sandbox(settings, live=live)
+    os.environ["no_proxy"] = f"127.0.0.1,{getproxies().get('no', '')}"
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gatecrew-")))
+        hub = stack.enter_context(GitHub(scratch / "github"))
+        if not live:
+            api = stack.enter_context(MessagesApi())
+            load_recording(api)
+            settings = Settings.model_construct(
+                anthropic_api_key=SecretStr(api.key), anthropic_base_url=api.url
+            )
+        settings = installed_on(hub, settings, scratch / "home")
+        server = stack.enter_context(started(settings, sandbox, "127.0.0.1", 0))
+        hub.webhook_url = f"{server.url}/webhook"
+
+        console.print(_LIVE if live else _RECORDED, style="bold")
+        repo = hub.create_repository("sample/invoices", sample_files())
+        maintainer = repo.person("maintainer")
+        maintainer.labels(maintainer.opens_issue(**ISSUE), FEATURE_LABEL)
+        for headline, entries in groupby(follow(hub, server), key=_headline):
+            if headline:
+                _show(console, headline, next(entries))
+
+        kept = (out or Path(tempfile.mkdtemp(prefix="gatecrew-demo-"))) / "repo.git"
+        shutil.copytree(repo.path, kept)
+    console.print(
+        f"\nTo see the commits: git --git-dir {kept} log -p --all", markup=False, soft_wrap=True
+    )
+    green = any(pull.check and pull.check.conclusion == "success" for pull in repo.pulls)
+    return 0 if green else 1
+
+
+def _sandbox(settings: Settings, *, live: bool) -> Sandbox:
+    sandbox = make_sandbox(settings)
+    if sandbox.unavailable and live:
+        raise GatecrewError(f"A real model's code runs only in the sandbox. {sandbox.unavailable}")
+    return SampleOnly() if sandbox.unavailable else sandbox
+
+
+def installed_on(hub: GitHub, settings: Settings, home: Path) -> Settings:
+    credentials = {
+        "github_url": hub.url,
+        "app_id": str(hub.app_id),
+        "private_key": SecretStr(hub.private_key),
+        "webhook_secret": SecretStr(hub.webhook_secret),
+    }
+    return settings.model_copy(update={**credentials, "home": home, "database_url": None})
+
+
+def follow(hub: GitHub, server: Server) -> Iterator[timeline.Entry]:
+    """Each entry as it happens, until no webhook is on its way and no job is left."""
+    seen = 0
+    while True:
+        hub.flush()
+        deliveries = len(hub.deliveries)
+        idle = server.jobs.is_idle() and len(hub.deliveries) == deliveries
+        fresh = hub.timeline[seen:]
+        seen += len(fresh)
+        yield from fresh
+        if idle and not fresh:
+            return
+        time.sleep(0.05)
+
+
+def _show(console: Console, headline: str, entry: timeline.Entry) -> None:
+    style = (
+        _CHECK_STYLES.get(entry.conclusion, "bold red")
+        if isinstance(entry, timeline.CheckReported)
+        else ""
+    )
+    console.print(
+        Text.assemble((f"{entry.actor:<15}", "cyan"), (one_line(headline), style)), soft_wrap=True
+    )
+    if isinstance(entry, timeline.Reviewed | timeline.IssueOpened | timeline.Commented):
+        bodies = [entry.body, *(item.body for item in getattr(entry, "comments", ()))]
+        text = re.sub(r"^<!--.*-->\n", "", "\n\n".join(bodies), flags=re.MULTILINE)
+        console.print(Padding(Markdown(text), (0, 0, 1, 15)))
+
+
+def _headline(entry: timeline.Entry) -> str | None:
+    match entry:
+        case timeline.IssueOpened(number=number, title=title):
+            return f"opened issue #{number}: {title}"
+        case timeline.Labelled(number=number, label=label):
+            return f"put the label {label} on #{number}"
+        case timeline.Reacted(number=number):
+            return f"reacted to #{number} with 👀"
+        case timeline.Commented(body=body) if body.partition("\n")[0].endswith("status -->"):
+            return None
+        case timeline.Commented(number=number):
+            return f"commented on #{number}"
+        case timeline.Pushed(after=str(commit), subjects=subjects):
+            return f"pushed {commit[:7]}: {'; '.join(subjects)}"
+        case timeline.PullOpened(number=number, branch=branch):
+            return f"opened draft pull request #{number} from {branch}"
+        case timeline.Reviewed(commit_id=commit):
+            return f"reviewed {commit[:7]}"
+        case timeline.ThreadResolved(path=path, line=line):
+            return f"resolved the thread on {path}:{line}"
+        case timeline.CheckReported(head_sha=commit, title=title) if (
+            entry.conclusion != "cancelled"
+        ):
+            return f"check on {commit[:7]}: {entry.conclusion or 'running'}. {title}"
+        case timeline.MarkedReady(number=number):
+            return f"marked #{number} ready for review"
+    return None

@@ -1,0 +1,122 @@
+"""`gatecrew review` and `gatecrew build`: the same flows, with no GitHub."""
+
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.console import Console
+
+from bot.agents.bench import Bench
+from bot.agents.loop import run_agent
+from bot.cli import reports
+from bot.cli.in_process import PlainCalls
+from bot.cli.settings import Settings
+from bot.cli.terminal import Progress, TerminalPublisher
+from bot.cli.wiring import connect_model, make_sandbox, private_folder
+from bot.core.errors import GatecrewError
+from bot.core.moves import next_move
+from bot.core.naming import BRANCH_PREFIX, branch_name
+from bot.core.run import Position, Run, new_feature, new_review
+from bot.core.text import printable
+from bot.core.values import Request, Span
+from bot.flows.crew import Crew
+from bot.flows.turn import take_turn
+from bot.workspace.checkout import Checkout
+from bot.workspace.remote import Remote
+from bot.workspace.repository import Repository
+from bot.workspace.workshop import Workshop
+
+
+@dataclass(frozen=True)
+class Local:
+    settings: Settings
+    checkout: Checkout
+    repository: Repository
+    remote: Remote
+    progress: Progress
+
+    def play(self, run: Run, start: Position) -> reports.Result:
+        name = hashlib.sha256(os.fsencode(self.checkout.git_dir.resolve())).hexdigest()[:16]
+        bench: Bench = Bench(
+            durable=PlainCalls(lambda delegation: run_agent(bench, delegation)),
+            model=connect_model(self.settings),
+            ledger=self.progress.ledger,
+            source=lambda *commits: self.repository,
+            workshop=Workshop(
+                make_sandbox(self.settings), self.settings.data_folder / "checkouts" / name
+            ),
+            progress=self.progress,
+        )
+        if run.kind == "feature" and (reason := bench.workshop.sandbox.unavailable):
+            self.progress("harness", f"No tests can run. {reason}")
+        publisher = TerminalPublisher(start, self.remote, self.progress)
+        crew = Crew(bench, publisher, self.settings.policy, save=lambda run: None)
+        run = run.but(position=start)
+        while next_move(run):
+            run = take_turn(crew, run)
+        if run.wait:
+            self.progress.console.print(printable(run.wait.reason), markup=False, soft_wrap=True)
+        diff = self.repository.diff(run.at.span.base, run.at.span.head)
+        return reports.Result(run, diff, self.progress.ledger.spent(run.id))
+
+
+@contextmanager
+def _opened(settings: Settings, folder: Path) -> Iterator[Local]:
+    checkout = Checkout(folder)
+    with tempfile.TemporaryDirectory(prefix="gatecrew-") as scratch:
+        repository = checkout.borrow(Path(scratch, "borrowed.git"))
+        remote = Remote(repository, str(checkout.git_dir))
+        yield Local(settings, checkout, repository, remote, Progress())
+
+
+def review(settings: Settings, folder: Path, base: str | None, head: str | None, form: str) -> int:
+    with _opened(settings, folder) as local:
+        checkout, repository = local.checkout, local.repository
+        base = base or checkout.default_branch()
+        trusted = checkout.resolve(base)
+        span = repository.span(
+            trusted, checkout.resolve(head) if head else checkout.snapshot(repository)
+        )
+        if not repository.changed_paths(span.base, span.head):
+            raise GatecrewError(
+                f"Nothing to review: {head or 'the working tree'} adds no change to {base}. "
+                "Choose what to compare with --base and --head."
+            )
+        start = Position(span=span, branch=head or "", base_branch=base, trusted=trusted)
+        request = Request(title="The commit messages", body=repository.messages(span))
+        result = local.play(new_review("local").but(request=request), start)
+    if form == "text":
+        Console().print(reports.as_text(result), soft_wrap=True)
+    else:
+        print(
+            json.dumps((reports.as_json if form == "json" else reports.as_sarif)(result), indent=2)
+        )
+    return reports.EXIT_STATUS[result.verdict]
+
+
+def build(settings: Settings, folder: Path, base: str, task: str) -> int:
+    title, _, body = task.strip().partition("\n")
+    if not title:
+        raise GatecrewError('Say what to do, as in: gatecrew build "Refuse an empty name".')
+    run = new_feature("local", Request(title=title, body=body.strip()))
+    with _opened(settings, folder) as local:
+        commit = local.checkout.resolve(base)
+        branch = branch_name(run, local.remote.tips(f"{BRANCH_PREFIX}*"))
+        start = Position(
+            span=Span(base=commit, head=commit), branch=branch, base_branch=base, trusted=commit
+        )
+        private_folder(settings)
+        local.progress(
+            "harness", f"starting from commit {commit[:7]}, without any uncommitted changes"
+        )
+        result = local.play(run, start)
+    Console().print(reports.as_text(result), soft_wrap=True)
+    print(
+        f"The work is on the branch {branch}." if result.run.implemented else "No branch was made."
+    )
+    return reports.EXIT_STATUS[result.verdict]

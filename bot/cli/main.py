@@ -1,0 +1,109 @@
+"""The `gatecrew` command. Each one imports what it needs, so that `--help` is instant."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from bot.core.errors import GatecrewError
+from bot.core.text import printable
+
+if TYPE_CHECKING:
+    from bot.cli.settings import Settings
+
+NO_VERDICT = 2
+
+app = typer.Typer(
+    help="Agents that build, review and fix changes, through gates.",
+    no_args_is_help=True,
+    add_completion=False,
+)
+Repo = Annotated[Path, typer.Option(metavar="DIR", help="The git repository.")]
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 8080,
+) -> None:
+    """Run the GitHub App."""
+    with _command() as settings:
+        from bot.cli import serve
+
+        serve.serve(settings, host, port)
+
+
+@app.command()
+def review(
+    repo: Repo = Path(),
+    base: Annotated[
+        str | None,
+        typer.Option(
+            metavar="REF", help="What to compare with.", show_default="the default branch"
+        ),
+    ] = None,
+    head: Annotated[
+        str | None,
+        typer.Option(metavar="REF", help="What to review.", show_default="the working tree"),
+    ] = None,
+    form: Annotated[
+        Literal["text", "json", "sarif"], typer.Option("--format", help="The result's form.")
+    ] = "text",
+) -> None:
+    """Review a local change. Exits with 0 if approved, 1 if blocked, 2 with no verdict."""
+    with _command() as settings:
+        from bot.cli import local
+
+        status = local.review(settings, repo, base, head, form)
+    raise typer.Exit(status)
+
+
+@app.command()
+def build(
+    task: Annotated[str, typer.Argument(help="What to do, as you would write it in an issue.")],
+    repo: Repo = Path(),
+    base: Annotated[str, typer.Option(metavar="REF", help="The commit to start from.")] = "HEAD",
+) -> None:
+    """Implement, test and review a change on a new local branch. Exits as `review` does."""
+    with _command() as settings:
+        from bot.cli import local
+
+        status = local.build(settings, repo, base, task)
+    raise typer.Exit(status)
+
+
+@app.command()
+def demo(
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where to leave the repository.")
+    ] = None,
+    live: Annotated[
+        bool, typer.Option("--live", help="Use the real model, and pay for it.")
+    ] = False,
+) -> None:
+    """Watch an issue become a green pull request, with no account or network."""
+    with _command() as settings:
+        from bot.cli import demo
+
+        status = demo.demo(settings, out, live=live)
+    raise typer.Exit(status)
+
+
+@contextmanager
+def _command() -> Iterator["Settings"]:
+    """Gives the settings, and turns any failure into a message and the status for no verdict."""
+    try:
+        from bot.cli.settings import read_settings
+        from bot.workspace.process import forget_inherited_repository
+
+        forget_inherited_repository()
+        yield read_settings()
+    except (GatecrewError, OSError) as error:
+        typer.echo(f"gatecrew: {printable(str(error))}", err=True)
+        raise typer.Exit(NO_VERDICT) from None
+    except Exception:
+        logging.exception("Gatecrew met a bug. Please report it with these lines.")
+        raise typer.Exit(NO_VERDICT) from None

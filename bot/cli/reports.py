@@ -1,0 +1,142 @@
+"""A local run's result, as text, JSON or SARIF."""
+
+import textwrap
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Literal
+from urllib.parse import quote
+
+from rich.text import Text
+
+from bot.core.budget import Spend
+from bot.core.check import standing
+from bot.core.diff import Diff, FileChange
+from bot.core.findings import Finding
+from bot.core.run import Run
+from bot.core.text import printable
+from bot.core.values import Json
+from bot.core.wording import dollars, files_read, in_order, tally
+
+Verdict = Literal["approved", "changes_requested", "incomplete"]
+EXIT_STATUS: dict[Verdict, int] = {"approved": 0, "changes_requested": 1, "incomplete": 2}
+_HEADINGS = {
+    "approved": ("Approved", "bold green"),
+    "changes_requested": ("Not approved", "bold red"),
+    "incomplete": ("No verdict", "bold yellow"),
+}
+
+
+@dataclass(frozen=True)
+class Result:
+    run: Run
+    diff: Diff
+    spend: Spend
+
+    @property
+    def verdict(self) -> Verdict:
+        state = standing(self.run).state
+        if state == "failure" or (self.run.wait and self.run.wait.cause == "deadlock"):
+            return "changes_requested"
+        return "approved" if state == "success" else "incomplete"
+
+    @property
+    def findings(self) -> list[Finding]:
+        return in_order(finding for finding in self.run.findings if finding.open)
+
+    @property
+    def reason(self) -> str | None:
+        return self.run.wait.reason if self.run.wait else None
+
+    @property
+    def fully_read(self) -> bool:
+        return all(
+            self.run.has_judged(gate) for gate in self.run.gates if gate.validator != "tests"
+        )
+
+
+def finding_text(finding: Finding) -> Text:
+    details = [finding.body, f"To settle it: {finding.remedy}"]
+    if finding.answer:
+        details.append(f"The developer: {finding.answer}")
+    if finding.reply:
+        details.append(f"The {finding.role}: {finding.reply}")
+    return Text.assemble(
+        (finding.severity.title(), "bold red" if finding.severity == "blocking" else "yellow"),
+        (printable(f" {finding.id} {finding.place}"), "bold"),
+        printable(f" {finding.title}\n"),
+        textwrap.indent(printable("\n".join(details)), "    "),
+        "\n",
+    )
+
+
+def as_text(result: Result) -> Text:
+    run = result.run
+    heading, style = _HEADINGS[result.verdict]
+    facts = [run.at.span.head[:7], dollars(result.spend.cost_usd)]
+    if run.coverage and result.fully_read:
+        facts.insert(1, files_read(run.coverage))
+    skipped = run.coverage.skipped if run.coverage else {}
+    return Text("\n").join(
+        [
+            *map(finding_text, result.findings),
+            *(Text(printable(f"Skipped {path}: {why}")) for path, why in skipped.items()),
+            Text.assemble(
+                (": ".join(filter(None, (heading, tally(result.findings)))), style),
+                *(f" · {fact}" for fact in facts),
+            ),
+        ]
+    )
+
+
+def as_json(result: Result) -> Json:
+    fields = {"id", "severity", "role", "path", "line", "title", "body", "remedy"}
+    return {
+        "verdict": result.verdict,
+        "reason": result.reason,
+        "base": result.run.at.span.base,
+        "head": result.run.at.span.head,
+        "findings": [finding.model_dump(include=fields) for finding in result.findings],
+        "files": [_accounted(file, result) for file in result.diff.files],
+        "usage": dict(result.spend.but(cost_usd=round(result.spend.cost_usd, 6))),
+    }
+
+
+def _accounted(file: FileChange, result: Result) -> Json:
+    if file.skip_reason:
+        return {"path": file.path, "status": "skipped", "reason": file.skip_reason}
+    if result.fully_read:
+        return {"path": file.path, "status": "reviewed", "reason": "read by both roles"}
+    return {"path": file.path, "status": "unread", "reason": "not judged by both roles"}
+
+
+def as_sarif(result: Result) -> Json:
+    rules = [
+        {"id": "critic", "shortDescription": {"text": "The change does what was asked"}},
+        {"id": "reviewer", "shortDescription": {"text": "The change is well made"}},
+    ]
+    invocation: Json = {"executionSuccessful": result.verdict != "incomplete"}
+    if result.reason:
+        invocation["toolExecutionNotifications"] = [
+            {"level": "error", "message": {"text": result.reason}}
+        ]
+    run = {
+        "tool": {"driver": {"name": "Gatecrew", "version": version("gatecrew"), "rules": rules}},
+        "invocations": [invocation],
+        "results": list(map(_sarif_result, result.findings)),
+    }
+    return {"version": "2.1.0", "runs": [run]}
+
+
+def _sarif_result(finding: Finding) -> Json:
+    location: Json = {"artifactLocation": {"uri": quote(finding.path or "")}}
+    if finding.line:
+        location["region"] = {"startLine": finding.line}
+    text = f"{finding.title}\n\n{finding.body}\n\nTo settle it: {finding.remedy}"
+    return {
+        "ruleId": finding.role,
+        "level": "error" if finding.severity == "blocking" else "note",
+        # SARIF reads `[text](target)` as a link, even in plain text.
+        "message": {"text": text.replace("](", "] (")},
+        "locations": [{"physicalLocation": location}],
+        "properties": {"id": finding.id},
+    }

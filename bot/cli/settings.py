@@ -1,0 +1,81 @@
+"""The operator's settings, read from the environment once and then passed down."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from bot.core.budget import Cap
+from bot.core.config import DEFAULT_MODEL, ModelName, Policy
+from bot.core.errors import GatecrewError
+from bot.core.values import explain
+
+Dollars = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+WebAddress = Annotated[str, Field(pattern=r"^https?://")]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        alias_generator=lambda name: (name if "anthropic" in name else f"gatecrew_{name}").upper(),
+        env_ignore_empty=True,
+        str_strip_whitespace=True,
+        frozen=True,
+    )
+
+    anthropic_api_key: SecretStr | None = None
+    anthropic_base_url: WebAddress | None = None
+
+    app_id: str | None = None
+    private_key: SecretStr | None = None
+    webhook_secret: SecretStr | None = None
+    github_url: WebAddress = "https://api.github.com"
+    home: Path = Path("~/.local/share/gatecrew")
+    database_url: str | None = None
+    toolchains: str = ""
+
+    developer_model: ModelName = DEFAULT_MODEL
+    critic_model: ModelName = DEFAULT_MODEL
+    reviewer_model: ModelName = DEFAULT_MODEL
+    review_budget: Dollars = 5
+    feature_budget: Dollars = 50
+    daily_budget: Dollars = 200
+
+    @property
+    def data_folder(self) -> Path:
+        return self.home.expanduser().resolve()
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(
+            models={
+                "developer": self.developer_model,
+                "critic": self.critic_model,
+                "reviewer": self.reviewer_model,
+            },
+            review_cap=Cap(usd=self.review_budget, setting="GATECREW_REVIEW_BUDGET"),
+            feature_cap=Cap(usd=self.feature_budget, setting="GATECREW_FEATURE_BUDGET"),
+        )
+
+    @property
+    def daily_cap(self) -> Cap:
+        return Cap(usd=self.daily_budget, setting="GATECREW_DAILY_BUDGET")
+
+    @property
+    def key_file(self) -> Path | None:
+        key = self.private_key.get_secret_value() if self.private_key else ""
+        return Path(key).expanduser() if key and "PRIVATE KEY" not in key else None
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        raise GatecrewError(f"Correct this in the environment. {explain(error)}") from None
+
+
+def required(value: SecretStr | str | None, name: str, what: str) -> str:
+    text = value.get_secret_value() if isinstance(value, SecretStr) else value
+    if not text or not text.strip():
+        raise GatecrewError(f"{name} is not set. Set it to {what}.")
+    return text

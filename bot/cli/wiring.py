@@ -1,0 +1,31 @@
+"""The parts that the server and the local commands are both built from."""
+
+import os
+from pathlib import Path
+
+from bot.agents.bench import Model
+from bot.cli.settings import Settings, required
+from bot.workspace.sandbox import Bubblewrap
+
+
+def connect_model(settings: Settings) -> Model:
+    key = required(settings.anthropic_api_key, "ANTHROPIC_API_KEY", "a key from the Claude Console")
+    from bot.model.client import Model as Client  # the SDK takes seconds to import
+
+    return Client(key, settings.anthropic_base_url)
+
+
+def make_sandbox(settings: Settings) -> Bubblewrap:
+    toolchains = [
+        Path(folder).expanduser().resolve()
+        for folder in settings.toolchains.split(os.pathsep)
+        if folder
+    ]
+    return Bubblewrap(
+        toolchains, secrets=list(filter(None, (settings.data_folder, settings.key_file)))
+    )
+
+
+def private_folder(settings: Settings) -> Path:
+    settings.data_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return settings.data_folder

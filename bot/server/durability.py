@@ -1,0 +1,51 @@
+"""Steps and parallel agents, kept by DBOS."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+from dbos import DBOS, WorkflowHandle
+from pydantic import TypeAdapter
+
+from bot.core.delegation import Delegation, Report
+from bot.core.durable import MAX_AGENTS_AT_ONCE, Durable
+from bot.core.errors import GatecrewError, OutageError
+from bot.core.values import Json
+
+T = TypeVar("T")
+
+
+@cache
+def _adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
+
+
+class Checkpoints(Durable):
+    def __init__(self, start_agent: Callable[[Delegation], WorkflowHandle[Json]]) -> None:
+        self._start_agent = start_agent
+
+    def step(self, name: str, shape: object, action: Callable[[], T]) -> T:
+        return step(name, shape, action)
+
+    def parallel(self, delegations: Sequence[Delegation]) -> list[Report]:
+        reports = []
+        for first in range(0, len(delegations), MAX_AGENTS_AT_ONCE):
+            wave = list(map(self._start_agent, delegations[first : first + MAX_AGENTS_AT_ONCE]))
+            reports += [Report.model_validate(agent.get_result()) for agent in wave]
+        return reports
+
+
+def step(name: str, shape: object, action: Callable[[], T]) -> T:
+    """Expected errors are stored as values, since JSON would not bring back their types."""
+
+    def attempt() -> Json:
+        try:
+            return {"value": _adapter(shape).dump_python(action(), mode="json")}
+        except GatecrewError as error:
+            return {"error": str(error), "outage": isinstance(error, OutageError)}
+
+    outcome = DBOS.run_step({"name": name}, attempt)
+    if "error" in outcome:
+        raise (OutageError if outcome["outage"] else GatecrewError)(outcome["error"])
+    value: T = _adapter(shape).validate_python(outcome["value"])
+    return value

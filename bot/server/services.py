@@ -1,0 +1,60 @@
+"""The server's long-lived parts, and the crew that each job is given from them."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from bot.agents.bench import Bench, Model
+from bot.core.budget import Cap
+from bot.core.config import Policy
+from bot.core.durable import Durable
+from bot.core.events import Origin
+from bot.flows.crew import Crew
+from bot.flows.on_github import GitHubPublisher
+from bot.github.app import App
+from bot.github.repository import GitHubRepository
+from bot.store.database import Engine
+from bot.store.ledger import StoredLedger
+from bot.store.runs import Runs
+from bot.workspace.remote import Remote
+from bot.workspace.repository import Repository
+from bot.workspace.sandbox import Sandbox
+from bot.workspace.workshop import Workshop
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Services:
+    home: Path
+    database: Engine
+    app: App
+    model: Model
+    sandbox: Sandbox
+    policy: Policy
+    daily_cap: Cap
+
+    def github(self, origin: Origin) -> closing[GitHubRepository]:
+        return closing(GitHubRepository(self.app, origin))
+
+    @contextmanager
+    def crew(self, key: str, origin: Origin, durable: Durable) -> Iterator[Crew]:
+        folder = self.home / "repositories" / str(origin.id)
+        mirror = Repository.at(folder / "mirror.git")
+        remote = Remote(mirror, origin.clone_url, partial(self.app.token, origin))
+        ledger = StoredLedger(self.database, origin.installation, self.daily_cap)
+        runs = Runs(self.database, origin.id)
+        bench = Bench(
+            durable=durable,
+            model=self.model,
+            ledger=ledger,
+            source=remote.obtain,
+            workshop=Workshop(self.sandbox, folder),
+            progress=lambda who, what: log.debug("%s %s: %s", key, who, what),
+        )
+        with self.github(origin) as github:
+            publisher = GitHubPublisher(github, remote, ledger, runs.open_at)
+            yield Crew(bench, publisher, self.policy, save=partial(runs.save, key))

@@ -1,0 +1,61 @@
+"""The whole server: the job workers, and Flask under waitress in front of them."""
+
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from flask import Flask
+from waitress import wasyncore
+from waitress.server import create_server
+
+from bot.core.errors import GatecrewError
+from bot.server.jobs import Jobs, running_jobs
+from bot.server.services import Services
+from bot.server.web import MAX_BODY_BYTES, create_app
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    jobs: Jobs
+
+
+@contextmanager
+def running_server(services: Services, secret: str, host: str, port: int) -> Iterator[Server]:
+    # Bound before any job starts, so that a server which cannot listen does no work.
+    with (
+        _bound(host, port) as listener,
+        running_jobs(services) as jobs,
+        _answering(create_app(secret, jobs.receive), listener),
+    ):
+        yield Server(f"http://{host}:{listener.getsockname()[1]}", jobs)
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise GatecrewError(
+            f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --host or --port."
+        ) from None
+
+
+@contextmanager
+def _answering(app: Flask, listener: socket.socket) -> Iterator[None]:
+    channels: dict[int, Any] = {}
+    # More threads than this only queue for SQLite's one write lock.
+    server: Any = create_server(
+        app, map=channels, sockets=[listener], threads=4, max_request_body_size=MAX_BODY_BYTES
+    )
+    thread = threading.Thread(target=server.run, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.task_dispatcher.shutdown()
+        server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
+        thread.join()
