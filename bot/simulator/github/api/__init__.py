@@ -1,0 +1,1 @@
+"""The part of GitHub's REST and GraphQL APIs that the App calls."""

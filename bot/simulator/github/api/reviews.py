@@ -1,0 +1,98 @@
+"""Reviews, each accepted whole or refused whole."""
+
+from functools import partial
+
+from pydantic import BaseModel
+
+from bot.simulator.github import payloads
+from bot.simulator.github.api.context import (
+    Body,
+    Page,
+    Text,
+    app_in,
+    current_pull,
+    form,
+    paged,
+    repository_routes,
+)
+from bot.simulator.github.hunks import Diff
+from bot.simulator.github.installation import APP_LOGIN
+from bot.simulator.github.payloads import Json
+from bot.simulator.github.records import Pull, Review, ReviewComment, ReviewEvent, Side, Thread
+from bot.simulator.github.refusal import Invalid
+from bot.simulator.github.timeline import Reviewed
+
+routes = repository_routes("reviews")
+
+
+class NewComment(BaseModel):
+    path: str
+    line: int
+    body: Text
+    side: Side = "RIGHT"
+    start_line: int | None = None
+    start_side: Side | None = None
+
+
+class NewReview(BaseModel):
+    commit_id: str | None = None
+    event: ReviewEvent | None = None
+    body: Body = ""
+    comments: list[NewComment] = []
+
+
+@routes.get("/pulls/<int:number>/reviews")
+def list_reviews(number: int) -> Page:
+    pull = current_pull(number)
+    return paged(pull.reviews, partial(payloads.review, pull))
+
+
+@routes.post("/pulls/<int:number>/reviews")
+def create_review(number: int) -> Json:
+    pull, new = current_pull(number), form(NewReview)
+    review = Review(
+        author=APP_LOGIN,
+        body=new.body,
+        commit_id=new.commit_id or pull.head,
+        event=new.event,
+        comments=[ReviewComment(**comment.model_dump()) for comment in new.comments],
+    )
+    _require_acceptable(pull, review)
+    pull.reviews.append(review)
+    if review.event:
+        _publish(pull, review, review.event)
+    return payloads.review(pull, review)
+
+
+def _require_acceptable(pull: Pull, review: Review) -> None:
+    if any(earlier.event is None for earlier in pull.reviews):
+        raise Invalid("A user can have only one pending review per pull request")
+    if review.event in ("APPROVE", "REQUEST_CHANGES") and review.author == pull.author:
+        raise Invalid("Can not approve or request changes on your own pull request")
+    if review.event in ("COMMENT", "REQUEST_CHANGES") and not review.body.strip():
+        raise Invalid(f"A {review.event} review needs a body")
+    if not pull.contains(review.commit_id):
+        raise Invalid("The commit is not part of the pull request")
+    diff = Diff(pull.repository.git, pull.base_sha, review.commit_id)
+    if not all(map(diff.can_anchor, review.comments)):
+        raise Invalid("Line could not be resolved")
+
+
+def _publish(pull: Pull, review: Review, event: ReviewEvent) -> None:
+    pull.threads += [
+        Thread(pull=pull, author=review.author, path=each.path, line=each.line, body=each.body)
+        for each in review.comments
+    ]
+    app_in(pull.repository).note(
+        Reviewed(
+            review.author, pull.number, event, review.commit_id, review.body, tuple(review.comments)
+        )
+    )
+    shown = payloads.review(pull, review)
+    pull.repository.announce(
+        "pull_request_review",
+        "submitted",
+        review.author,
+        review={**shown, "state": shown["state"].lower()},
+        pull_request=payloads.pull(pull),
+    )

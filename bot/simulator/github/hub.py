@@ -1,0 +1,114 @@
+"""The stand-in as a test or the demo holds it."""
+
+import secrets
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+from bot.simulator.github.git import Files, Git
+from bot.simulator.github.installation import (
+    APP_ID,
+    APP_LOGIN,
+    APP_SLUG,
+    INSTALLATION_ID,
+    private_key_pem,
+)
+from bot.simulator.github.interference import Failure, Interference
+from bot.simulator.github.records import now
+from bot.simulator.github.repository import Repository
+from bot.simulator.github.site import Site
+from bot.simulator.github.web import Web
+from bot.simulator.github.webhooks import Delivery, Outbox
+from bot.simulator.loopback import serving
+
+
+class GitHub:
+    """Serves while its `with` block runs, and keeps its bare repositories in `folder`."""
+
+    app_id = APP_ID
+    slug = APP_SLUG
+    login = APP_LOGIN
+    installation_id = INSTALLATION_ID
+
+    def __init__(self, folder: Path) -> None:
+        self.private_key = private_key_pem()
+        self.webhook_secret = secrets.token_hex(20)
+        self._site = Site(folder.resolve(), Outbox(self.webhook_secret))
+        self._interference = Interference()
+        self._running = ExitStack()
+        self.web = Web(self._site, self._interference)
+
+        self.permissions = self._site.installation.permissions
+        self.tokens = self._site.installation.tokens
+        self.deliveries = self._site.outbox.deliveries
+        self.timeline = self._site.timeline
+        self.exchanges = self.web.exchanges
+
+    def __enter__(self) -> Self:
+        self._site.url = self._running.enter_context(serving(self.web))
+        self._running.enter_context(self._site.outbox.sending())
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self._running.close()
+        if errors := self._interference.callback_errors:
+            raise errors[0]
+
+    @property
+    def url(self) -> str:
+        return self._site.url
+
+    @property
+    def webhook_url(self) -> str | None:
+        """Where webhooks go. While it is None they are only logged."""
+        return self._site.outbox.url
+
+    @webhook_url.setter
+    def webhook_url(self, url: str | None) -> None:
+        self._site.outbox.url = url
+
+    def create_repository(
+        self,
+        full_name: str,
+        files: Files | None = None,
+        default_branch: str = "main",
+        source: Path | None = None,
+        commit: str = "HEAD",
+    ) -> Repository:
+        """Start from `files`, or from the history of `commit` in the git directory `source`."""
+        repo = Repository(self._site, full_name, default_branch)
+        if source:
+            sha = Git(source)("rev-parse", "--verify", f"{commit}^{{commit}}").strip()
+            repo.git.fetch(source.resolve(), sha, f"refs/heads/{default_branch}")
+        else:
+            repo.git.commit(default_branch, None, files or {}, "Start the project", repo.owner)
+        with self._site.lock:
+            self._site.repositories[full_name] = repo
+        return repo
+
+    def flush(self) -> None:
+        """Wait until every webhook so far has been answered, or has failed."""
+        self._site.outbox.flush()
+
+    def redeliver(self, delivery: Delivery) -> Delivery:
+        """Send the same payload under the same GUID, as a new entry in `deliveries`."""
+        return self._site.outbox.send(Delivery(delivery.event, delivery.payload, delivery.guid))
+
+    def expire_tokens(self) -> None:
+        for token in self.tokens:
+            token.expires_at = now()
+
+    def fail(
+        self, method: str, path_regex: str, status: int, times: int = 1, after_effect: bool = False
+    ) -> None:
+        """Answer the next matching requests with `status`, if asked after carrying them out."""
+        for _ in range(times):
+            self._interference.failures.set(method, path_regex, Failure(status, after_effect))
+
+    def before(self, method: str, path_regex: str, callback: Callable[[], object]) -> None:
+        """Run `callback` once, just before the next matching request, and outside the lock.
+
+        Each request runs one callback at most. What it raises is raised when the hub closes.
+        """
+        self._interference.callbacks.set(method, path_regex, callback)

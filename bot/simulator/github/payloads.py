@@ -1,0 +1,175 @@
+"""Records as the JSON that the API and the webhooks carry."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+from zlib import crc32
+
+from bot.simulator.github.installation import APP_ID, APP_LOGIN, APP_SLUG
+from bot.simulator.github.records import CheckRun, Comment, Issue, Pull, Reaction, Record, Review
+
+if TYPE_CHECKING:
+    from bot.simulator.github.repository import Repository
+
+Json = dict[str, Any]
+
+APP: Json = {"id": APP_ID, "slug": APP_SLUG, "name": APP_SLUG.title()}
+REVIEW_STATES = {
+    "APPROVE": "APPROVED",
+    "REQUEST_CHANGES": "CHANGES_REQUESTED",
+    "COMMENT": "COMMENTED",
+    None: "PENDING",
+}
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def user(login: str) -> Json:
+    kind = "Bot" if login.endswith("[bot]") else "User"
+    return {"login": login, "id": crc32(login.encode()), "type": kind}
+
+
+def repository(repo: Repository) -> Json:
+    return {
+        **_identity(repo),
+        "name": repo.name,
+        "full_name": repo.full_name,
+        "owner": user(repo.owner),
+        "private": True,
+        "fork": repo.upstream is not None,
+        "default_branch": repo.default_branch,
+        "url": _api_url(repo),
+        "html_url": _page_url(repo),
+        "clone_url": repo.clone_url,
+    }
+
+
+def label(repo: Repository, name: str) -> Json:
+    url = _api_url(repo, "labels", quote(name, safe=""))
+    return {"id": crc32(name.encode()), "name": name, "url": url}
+
+
+def labels(subject: Issue) -> list[Json]:
+    return [label(subject.repository, name) for name in subject.labels]
+
+
+def issue(subject: Issue) -> Json:
+    shown = {**_conversation(subject), "url": _issue_url(subject)}
+    if isinstance(subject, Pull):
+        links = {"url": _pull_url(subject), "html_url": shown["html_url"]}
+        shown |= {"pull_request": links, "draft": subject.draft}
+    return shown
+
+
+def pull(subject: Pull) -> Json:
+    return {
+        **_conversation(subject),
+        "url": _pull_url(subject),
+        "issue_url": _issue_url(subject),
+        "draft": subject.draft,
+        "merged_at": None,
+        "head": _branch(subject.head_repository, subject.branch, subject.head),
+        "base": _branch(subject.repository, subject.base, subject.base_sha),
+    }
+
+
+def comment(subject: Comment) -> Json:
+    return {
+        **_authored(subject),
+        "body": subject.body,
+        "url": _api_url(subject.issue.repository, "issues", "comments", subject.id),
+        "html_url": f"{_conversation_url(subject.issue)}#issuecomment-{subject.id}",
+        "issue_url": _issue_url(subject.issue),
+        "performed_via_github_app": APP if subject.author == APP_LOGIN else None,
+    }
+
+
+def reaction(subject: Reaction) -> Json:
+    return {**_authored(subject), "content": subject.content}
+
+
+def review(on: Pull, subject: Review) -> Json:
+    return {
+        **_identity(subject),
+        "user": user(subject.author),
+        "body": subject.body,
+        "state": REVIEW_STATES[subject.event],
+        "commit_id": subject.commit_id,
+        "html_url": f"{_conversation_url(on)}#pullrequestreview-{subject.id}",
+        "pull_request_url": _pull_url(on),
+        **({"submitted_at": timestamp(subject.created_at)} if subject.event else {}),
+    }
+
+
+def check_run(repo: Repository, run: CheckRun) -> Json:
+    return {
+        **_identity(run),
+        "name": run.name,
+        "head_sha": run.head_sha,
+        "status": run.status,
+        "conclusion": run.conclusion,
+        "output": {"title": run.title, "summary": run.summary, "text": run.text},
+        "external_id": run.external_id,
+        "details_url": run.details_url or repo.site.url,
+        "started_at": timestamp(run.created_at),
+        "completed_at": run.completed_at and timestamp(run.completed_at),
+        "app": APP,
+        "url": _api_url(repo, "check-runs", run.id),
+        "html_url": _page_url(repo, "runs", run.id),
+    }
+
+
+def _identity(record: Record) -> Json:
+    return {"id": record.id, "node_id": record.node_id}
+
+
+def _authored(record: Issue | Comment | Reaction) -> Json:
+    created_at = timestamp(record.created_at)
+    return {**_identity(record), "user": user(record.author), "created_at": created_at}
+
+
+def _conversation(subject: Issue) -> Json:
+    return {
+        **_authored(subject),
+        "number": subject.number,
+        "title": subject.title,
+        "body": subject.body or None,
+        "state": subject.state,
+        "labels": labels(subject),
+        "html_url": _conversation_url(subject),
+    }
+
+
+def _branch(repo: Repository, name: str, sha: str) -> Json:
+    return {
+        "label": f"{repo.owner}:{name}",
+        "ref": name,
+        "sha": sha,
+        "user": user(repo.owner),
+        "repo": repository(repo),
+    }
+
+
+def _api_url(repo: Repository, *path: str | int) -> str:
+    return "/".join(map(str, (repo.site.url, "repos", repo.full_name, *path)))
+
+
+def _page_url(repo: Repository, *path: str | int) -> str:
+    return "/".join(map(str, (repo.site.url, repo.full_name, *path)))
+
+
+def _issue_url(subject: Issue) -> str:
+    return _api_url(subject.repository, "issues", subject.number)
+
+
+def _pull_url(subject: Pull) -> str:
+    return _api_url(subject.repository, "pulls", subject.number)
+
+
+def _conversation_url(subject: Issue) -> str:
+    kind = "pull" if isinstance(subject, Pull) else "issues"
+    return _page_url(subject.repository, kind, subject.number)

@@ -1,0 +1,140 @@
+"""What GitHub remembers. Tests read these objects directly, and they are always current."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import count
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from bot.simulator.github.repository import Repository
+
+Side = Literal["LEFT", "RIGHT"]
+ReviewEvent = Literal["APPROVE", "REQUEST_CHANGES", "COMMENT"]
+
+# Real ids have outgrown 32 bits.
+_ids = count(3_000_000_001)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(kw_only=True, eq=False)
+class Record:
+    id: int = field(default_factory=lambda: next(_ids), repr=False)
+    created_at: datetime = field(default_factory=now, repr=False)
+
+    @property
+    def node_id(self) -> str:
+        return f"{type(self).__name__}_{self.id}"
+
+
+@dataclass(kw_only=True, eq=False)
+class Reaction(Record):
+    author: str
+    content: str
+
+
+@dataclass(kw_only=True, eq=False)
+class Post(Record):
+    author: str
+    body: str
+    reacted: list[Reaction] = field(default_factory=list, repr=False)
+
+    @property
+    def reactions(self) -> list[str]:
+        return [reaction.content for reaction in self.reacted]
+
+
+@dataclass(kw_only=True, eq=False)
+class Comment(Post):
+    issue: Issue = field(repr=False)
+
+
+@dataclass(kw_only=True, eq=False)
+class Issue(Post):
+    repository: Repository = field(repr=False)
+    number: int
+    title: str
+    state: Literal["open", "closed"] = "open"
+    labels: list[str] = field(default_factory=list)
+    comments: list[Comment] = field(default_factory=list, repr=False)
+
+
+@dataclass(frozen=True)
+class ReviewComment:
+    path: str
+    line: int
+    body: str
+    side: Side = "RIGHT"
+    start_line: int | None = None
+    start_side: Side | None = None
+
+
+@dataclass(kw_only=True, eq=False)
+class Review(Record):
+    author: str
+    body: str
+    commit_id: str
+    event: ReviewEvent | None
+    """None while the review is pending."""
+    comments: list[ReviewComment]
+
+
+@dataclass(kw_only=True, eq=False)
+class Thread(Record):
+    pull: Pull = field(repr=False)
+    author: str
+    path: str
+    line: int
+    body: str
+    resolved: bool = False
+
+
+@dataclass(kw_only=True, eq=False)
+class CheckRun(Record):
+    name: str
+    head_sha: str
+    status: str = "queued"
+    conclusion: str | None = None
+    title: str | None = None
+    summary: str | None = None
+    text: str | None = field(default=None, repr=False)
+    external_id: str = ""
+    details_url: str | None = None
+    completed_at: datetime | None = field(default=None, repr=False)
+
+
+@dataclass(kw_only=True, eq=False)
+class Pull(Issue):
+    head_repository: Repository = field(repr=False)
+    branch: str
+    base: str
+    draft: bool
+    head: str = ""
+    base_sha: str = ""
+    """Where the base was when the pull request last moved; it does not follow the branch."""
+    reviews: list[Review] = field(default_factory=list, repr=False)
+    threads: list[Thread] = field(default_factory=list, repr=False)
+
+    @property
+    def head_label(self) -> str:
+        return f"{self.head_repository.owner}:{self.branch}"
+
+    @property
+    def check(self) -> CheckRun | None:
+        return next(reversed(self.repository.checks(self.head)), None)
+
+    def contains(self, sha: str) -> bool:
+        commits = self.repository.commits(f"{self.base_sha}..{self.head}")
+        return any(commit.sha == sha for commit in commits)
+
+    def catch_up(self) -> None:
+        """Move to the tip of the branch, and keep that commit as refs/pull/N/head."""
+        self.head = self.head_repository.tip(self.branch)
+        self.base_sha = self.repository.tip(self.base)
+        self.repository.git.fetch(
+            self.head_repository.path, self.head, f"refs/pull/{self.number}/head"
+        )

@@ -1,0 +1,34 @@
+"""The state that every repository and every request shares."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from threading import RLock
+from typing import TYPE_CHECKING
+
+from bot.simulator.github.installation import Installation, Token
+from bot.simulator.github.refusal import found
+from bot.simulator.github.timeline import Entry
+from bot.simulator.github.webhooks import Outbox
+
+if TYPE_CHECKING:
+    from bot.simulator.github.repository import Repository
+
+
+@dataclass
+class Site:
+    folder: Path
+    outbox: Outbox
+    url: str = ""
+    installation: Installation = field(default_factory=Installation)
+    repositories: dict[str, Repository] = field(default_factory=dict)
+    """Those that the App is installed on, by full name. Forks are not among them."""
+    timeline: list[Entry] = field(default_factory=list)
+    lock: RLock = field(default_factory=RLock)
+
+    def visible_to(self, token: Token) -> dict[str, Repository]:
+        return {name: self.repositories[name] for name in token.repositories or self.repositories}
+
+    def repository(self, token: Token, owner: str, name: str) -> Repository:
+        return found(self.visible_to(token).get(f"{owner}/{name}"))
