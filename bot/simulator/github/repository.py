@@ -41,7 +41,7 @@ class Repository(Record):
         self.path.mkdir(parents=True)
         self.git = Git(self.path)
         if upstream:
-            self.git("clone", "--bare", "--shared", "--template=", str(upstream.path), ".")
+            self.git("clone", "--bare", "--shared", "--single-branch", str(upstream.path), ".")
         else:
             self.git("init", "--bare", "--template=", f"--initial-branch={default_branch}")
 

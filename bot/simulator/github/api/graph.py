@@ -19,7 +19,7 @@ from bot.simulator.github.api.context import (
 from bot.simulator.github.installation import APP_LOGIN
 from bot.simulator.github.payloads import Json
 from bot.simulator.github.records import Pull, Record, Thread
-from bot.simulator.github.refusal import Invalid, Refusal, found
+from bot.simulator.github.refusal import Refusal, found
 
 routes = Blueprint("graphql", __name__)
 
@@ -147,7 +147,7 @@ def _connection(
     after: str | None = None,
 ) -> Json:
     if first is None or not 0 <= first <= LARGEST_PAGE_SIZE:
-        raise Invalid(f"A connection needs `first`, of {LARGEST_PAGE_SIZE} at most")
+        raise Refusal(422, f"A connection needs `first`, of {LARGEST_PAGE_SIZE} at most")
     start = [node.node_id for node in nodes].index(after) + 1 if after else 0
     page = nodes[start : start + first]
     return {
