@@ -38,16 +38,12 @@ def render(prompt: str, **variables: object) -> str:
 def open_conversation(delegation: Delegation, desk: Desk) -> Opening:
     role, inputs, repository = ROLES[delegation.role], delegation.inputs, desk.repository
     whole = repository.diff(inputs.span.base, inputs.span.head)
-    brief = render(
-        f"{role.name}.md",
-        **dict(delegation),
-        changed=[file.description for file in whole.files],
-        top_level=[entry.label for entry in repository.entries(inputs.span.head)],
-    )
-    content: list[Json] = [{"type": "text", "text": brief}]
+    top_level = [entry.label for entry in repository.entries(inputs.span.head)]
+    facts = {**dict(delegation), "changed": whole.files, "top_level": top_level}
+    content: list[Json] = [{"type": "text", "text": render(f"{role.name}.md", **facts)}]
     if role.reads_diff:
         diff = repository.diff(inputs.since, inputs.span.head) if inputs.since else whole
-        text = render("diff.md", diff=diff, inputs=inputs)
+        text = render("change.md", diff=diff, **facts)
         content.insert(0, {"type": "text", "text": text, "cache_control": {"type": "ephemeral"}})
     tools = [_described(name, TOOLS[name]) for name in delegation.tools]
     return Opening(

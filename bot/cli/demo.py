@@ -37,7 +37,7 @@ _LIVE = "The model is real, and so is the spend. GitHub is a local stand-in.\n"
 _CHECK_STYLES = {None: "yellow", "success": "bold green"}
 
 
-def demo(settings: Settings, out: Path | None, *, live: bool) -> int:
+def show_demo(settings: Settings, out: Path | None, *, live: bool) -> int:
     if out and (out / "repo.git").exists():
         raise GatecrewError(f"{out / 'repo.git'} is already there. Choose another --out.")
     console, sandbox = Console(highlight=False), _sandbox(settings, live=live)
@@ -59,7 +59,7 @@ def demo(settings: Settings, out: Path | None, *, live: bool) -> int:
         repo = hub.create_repository("sample/invoices", sample_files())
         maintainer = repo.person("maintainer")
         maintainer.labels(maintainer.opens_issue(**ISSUE), FEATURE_LABEL)
-        for headline, entries in groupby(follow(hub, server), key=_headline):
+        for headline, entries in groupby(_follow(hub, server), key=_headline):
             if headline:
                 _show(console, headline, next(entries))
 
@@ -89,19 +89,21 @@ def installed_on(hub: GitHub, settings: Settings, home: Path) -> Settings:
     return settings.model_copy(update={**credentials, "home": home, "database_url": None})
 
 
-def follow(hub: GitHub, server: Server) -> Iterator[timeline.Entry]:
-    """Each entry as it happens, until no webhook is on its way and no job is left."""
-    seen = 0
-    while True:
-        hub.flush()
-        deliveries = len(hub.deliveries)
-        idle = server.jobs.is_idle() and len(hub.deliveries) == deliveries
+def is_at_rest(hub: GitHub, server: Server) -> bool:
+    """Whether no webhook is on its way and no job is left."""
+    deliveries = len(hub.deliveries)
+    hub.flush()
+    return server.jobs.is_idle() and len(hub.deliveries) == deliveries
+
+
+def _follow(hub: GitHub, server: Server) -> Iterator[timeline.Entry]:
+    seen, ended = 0, False
+    while not ended:
+        time.sleep(0.05)
+        ended = is_at_rest(hub, server)
         fresh = hub.timeline[seen:]
         seen += len(fresh)
         yield from fresh
-        if idle and not fresh:
-            return
-        time.sleep(0.05)
 
 
 def _show(console: Console, headline: str, entry: timeline.Entry) -> None:
@@ -119,7 +121,7 @@ def _show(console: Console, headline: str, entry: timeline.Entry) -> None:
         console.print(Padding(Markdown(text), (0, 0, 1, 15)))
 
 
-def _headline(entry: timeline.Entry) -> str | None:
+def _headline(entry: timeline.Entry) -> str | None:  # noqa: C901 (a flat table)
     match entry:
         case timeline.IssueOpened(number=number, title=title):
             return f"opened issue #{number}: {title}"

@@ -88,7 +88,7 @@ def review(settings: Settings, folder: Path, base: str | None, head: str | None,
                 "Choose what to compare with --base and --head."
             )
         start = Position(span=span, branch=head or "", base_branch=base, trusted=trusted)
-        request = Request(title="The commit messages", body=repository.messages(span))
+        request = Request.from_text(repository.messages(span))
         result = local.play(new_review("local").but(request=request), start)
     if form == "text":
         Console().print(reports.as_text(result), soft_wrap=True)
@@ -100,10 +100,9 @@ def review(settings: Settings, folder: Path, base: str | None, head: str | None,
 
 
 def build(settings: Settings, folder: Path, base: str, task: str) -> int:
-    title, _, body = task.strip().partition("\n")
-    if not title:
+    if not task.strip():
         raise GatecrewError('Say what to do, as in: gatecrew build "Refuse an empty name".')
-    run = new_feature("local", Request(title=title, body=body.strip()))
+    run = new_feature("local", Request.from_text(task))
     with _opened(settings, folder) as local:
         commit = local.checkout.resolve(base)
         branch = branch_name(run, local.remote.tips(f"{BRANCH_PREFIX}*"))

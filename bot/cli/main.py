@@ -31,9 +31,9 @@ def serve(
 ) -> None:
     """Run the GitHub App."""
     with _command() as settings:
-        from bot.cli import serve
+        from bot.cli.serve import serve_until_stopped
 
-        serve.serve(settings, host, port)
+        serve_until_stopped(settings, host, port)
 
 
 @app.command()
@@ -86,9 +86,9 @@ def demo(
 ) -> None:
     """Watch an issue become a green pull request, with no account or network."""
     with _command() as settings:
-        from bot.cli import demo
+        from bot.cli.demo import show_demo
 
-        status = demo.demo(settings, out, live=live)
+        status = show_demo(settings, out, live=live)
     raise typer.Exit(status)
 
 

@@ -21,7 +21,7 @@ from bot.workspace.sandbox import Sandbox
 log = logging.getLogger(__name__)
 
 
-def serve(settings: Settings, host: str, port: int) -> None:
+def serve_until_stopped(settings: Settings, host: str, port: int) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("bot").setLevel(logging.INFO)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)

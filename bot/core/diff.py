@@ -57,6 +57,10 @@ class FileChange:
         return f"{_shown(self.path)} ({'; '.join(facts)})"
 
     @property
+    def size(self) -> str:
+        return f"+{sum(h.added for h in self.hunks)} -{sum(h.removed for h in self.hunks)}"
+
+    @property
     def _moved(self) -> bool:
         return self.old_path != self.path
 

@@ -73,7 +73,7 @@ def _in_a_feature(run: Run) -> Move | None:
         if run.has_passed(gate) or (gate.validator == "tests" and untestable):
             continue
         if run.has_judged(gate):
-            return _fix_or_escalate((gate,))
+            return _fix_or_escalate(run, (gate,))
         return RunTests() if gate.validator == "tests" else Assess((gate,))
     if run.fix_asked:
         return _fix_minor_findings(run)
@@ -91,19 +91,18 @@ def _in_a_review(run: Run) -> Move | None:
         return Assess(unjudged)
     if run.fix_asked and run.at.unpushable:
         return Decline(run.at.unpushable)
-    refusing = tuple(gate for gate in run.gates if not run.has_passed(gate))
-    if refusing and run.may_fix != "no" and not run.at.unpushable:
-        return _fix_or_escalate(refusing)
+    if not run.all_passed and run.may_fix != "no" and not run.at.unpushable:
+        return _fix_or_escalate(run, run.gates)
     return _fix_minor_findings(run) if run.fix_asked else None
 
 
-def _fix_or_escalate(refusing: tuple[Gate, ...]) -> Move:
-    if any(gate.cycles >= MAX_CYCLES for gate in refusing):
+def _fix_or_escalate(run: Run, gates: tuple[Gate, ...]) -> Move:
+    if any(gate.cycles >= MAX_CYCLES and run.is_blocked(gate) for gate in gates):
         return Stop("deadlock", f"Blocking findings remain after {MAX_CYCLES} fix cycles.")
-    return Develop(refusing)
+    return Develop(tuple(filter(run.open_findings, gates)))
 
 
 def _fix_minor_findings(run: Run) -> Move:
     """Minor findings start nothing by themselves, but a person may ask for them."""
-    gates = tuple(gate for gate in run.gates if run.open_findings(gate))
+    gates = tuple(filter(run.open_findings, run.gates))
     return Develop(gates) if gates else Decline("There is no open finding to fix.")

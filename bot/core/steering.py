@@ -2,7 +2,7 @@
 
 from bot.core.events import Commanded, Event, FeatureLabelled, FixLabelled, PullChanged
 from bot.core.moves import next_move
-from bot.core.run import Run, new_feature, new_review
+from bot.core.run import Run, Shown, new_feature, new_review
 
 
 def heed(run: Run | None, event: Event, *, authorised: bool, new_id: str) -> Run | None:
@@ -13,7 +13,10 @@ def heed(run: Run | None, event: Event, *, authorised: bool, new_id: str) -> Run
         return run
     if isinstance(event, FeatureLabelled):
         if run is None or run.closed or (run.wait and not run.implemented):
-            run = new_feature(new_id, event.request, event.number)
+            labelled = bool(run and run.shown.labelled)  # so that the new run takes the label off
+            run = new_feature(new_id, event.request, event.number).but(
+                shown=Shown(labelled=labelled)
+            )
         return _asked(_retried(run) if run.wait else run, event)
     if run is None and not event.on_pull:
         return None

@@ -44,8 +44,8 @@ class Confirmation(Value):
 class Assessment(Value):
     """Hand in your verdict. This ends your work."""
 
-    verdict: Annotated[Literal["approved", "changes_requested"], AnyCase]
-    summary: Summary = Field(description="What you checked and concluded, in a few lines.")
+    verdict: Annotated[Literal["approved", "changes_requested", "incomplete"], AnyCase]
+    summary: Summary = Field(description="What you checked and concluded, in ten lines at most.")
     findings: tuple[NewFinding, ...] = Field((), description="New findings only.")
     confirmations: tuple[Confirmation, ...] = Field(
         (), description="One for each earlier finding that you were asked to confirm."
@@ -66,7 +66,7 @@ class Assessment(Value):
         )
         if blocked and self.verdict == "approved":
             problems.append("The verdict cannot be approved while a blocking finding is open.")
-        if not blocked and self.verdict != "approved":
+        if not blocked and self.verdict == "changes_requested":
             problems.append("changes_requested needs a blocking finding. Name one, or approve.")
         return problems
 
@@ -83,7 +83,7 @@ class Work(Value):
     status: Annotated[Literal["done", "blocked"], AnyCase]
     title: Title = Field(description="A commit subject: imperative, under 70 characters.")
     summary: Summary = Field(
-        description="What changed and why, in a few lines. If blocked, what a person must decide."
+        description="What changed and why, in ten lines at most. If blocked, what is needed."
     )
     answers: tuple[Answer, ...] = Field((), description="One for each finding that you were given.")
 

@@ -7,7 +7,7 @@ _FENCED = re.compile(r"^ {0,3}(`{3,})([\w+-]*) *\n(.*?)\n {0,3}\1 *$", re.MULTIL
 _CODE_SPAN = re.compile(r"((?<!`)`[^`\n]+`(?!`))")
 _MARKUP = re.compile(r"[\\`<\[\]&|~$]|^[#>=]", re.MULTILINE)
 # Where GitHub would see a mention, an issue reference, a link or one of our commands.
-_TRIGGER = re.compile(r"@(?=\w)|#(?=\d)|\bgh-(?=\d)|:(?=//)|\bwww(?=\.)|/(?=gatecrew\b)", re.I)
+_TRIGGER = re.compile(r"@(?=\w)|#(?=\d)|gh-(?=\d)|:(?=//)|www(?=\.)|/(?=gatecrew)", re.I)
 _ZERO_WIDTH_SPACE = "\u200b"
 
 

@@ -90,9 +90,10 @@ def tested(run: Run, evidence: Evidence) -> Run:
 def assessed(run: Run, round_: Round) -> Run:
     run = run.but(rounds=run.rounds + 1, coverage=round_.coverage, outbox=None)
     for role, assessment in round_.assessments.items():
-        findings = _findings_after(run, role, assessment)
-        verdict = Verdict(span=round_.span, approved=assessment.verdict == "approved")
-        run = run.but(findings=findings).with_gate(role, verdict=verdict)
+        run = run.but(findings=_findings_after(run, role, assessment))
+        if assessment.verdict != "incomplete":
+            verdict = Verdict(span=round_.span, approved=assessment.verdict == "approved")
+            run = run.with_gate(role, verdict=verdict)
     return run
 
 

@@ -30,6 +30,11 @@ class Request(Value):
     title: str
     body: str = ""
 
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        title, _, body = text.strip().partition("\n")
+        return cls(title=title, body=body.strip())
+
 
 def explain(error: ValidationError) -> str:
     """Name each bad field and its fault. The values are left out, as one may be a secret."""

@@ -20,9 +20,9 @@ def tally(findings: Iterable[Finding]) -> str:
 def round_verdict(run: Run, round_: Round) -> str:
     gates = [run.gate(role) for role in round_.assessments]
     standing = tally(run.open_findings(*gates))
-    if not all(map(run.has_passed, gates)):
-        return f"Not approved: {standing}"
-    verdict = "Incomplete" if round_.failure else "Approved"
+    verdict = "Approved" if all(map(run.has_passed, gates)) else "Not approved"
+    if round_.failure:
+        verdict = "Incomplete"
     return f"{verdict}: {standing}" if standing else verdict
 
 

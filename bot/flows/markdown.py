@@ -45,7 +45,7 @@ def review_body(run: Run, round_: Round, on_lines: Collection[Finding], usd: flo
         " and ".join(round_.assessments),
         *([f"cycle {cycles_used(cycles)}"] if cycles.cycles else []),
         code_span(round_.span.head[:7]),
-        files_read(round_.coverage),
+        *([] if round_.failure else [files_read(round_.coverage)]),
         f"{dollars(usd)} so far",
     ]
     new = in_order(run.newest_findings)
@@ -63,9 +63,9 @@ def review_body(run: Run, round_: Round, on_lines: Collection[Finding], usd: flo
 
 
 def status(run: Run, usd: float) -> str:
-    where = f" in #{run.pull}" if run.pull else ""
+    where = f" · #{run.pull}" if run.pull else ""
     return _joined(
-        f"**Gatecrew: {standing(run).title}**{where} · {dollars(usd)} so far",
+        f"**{standing(run).title}**{where} · {dollars(usd)} so far",
         _gates(run),
         _what_next(run),
     )

@@ -34,13 +34,19 @@ def assess(crew: Crew, run: Run, gates: tuple[Gate, ...]) -> Run:
         for role, report in zip(plan.delegations, reports, strict=True)
         if not report.failure
     }
-    failure = next((report.failure for report in reports if report.failure), None)
+    failures = [report.failure for report in reports if report.failure] + [
+        f"The {role} could not judge the whole change. {assessment.summary}"
+        for role, assessment in assessments.items()
+        if assessment.verdict == "incomplete"
+    ]
     if not assessments:
-        raise GatecrewError(failure)
-    round_ = Round(
-        span=run.at.span, assessments=assessments, coverage=plan.coverage, failure=failure
+        raise GatecrewError(failures[0])
+    failure = failures[0] if failures else None
+    return run.but(
+        outbox=Round(
+            span=run.at.span, assessments=assessments, coverage=plan.coverage, failure=failure
+        )
     )
-    return run.but(outbox=round_)
 
 
 def post(crew: Crew, run: Run, round_: Round) -> Run:

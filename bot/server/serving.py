@@ -47,9 +47,17 @@ def _bound(host: str, port: int) -> socket.socket:
 @contextmanager
 def _answering(app: Flask, listener: socket.socket) -> Iterator[None]:
     channels: dict[int, Any] = {}
-    # More threads than this only queue for SQLite's one write lock.
     server: Any = create_server(
-        app, map=channels, sockets=[listener], threads=4, max_request_body_size=MAX_BODY_BYTES
+        app,
+        map=channels,
+        sockets=[listener],
+        threads=4,  # more would only queue for SQLite's one write lock
+        max_request_body_size=MAX_BODY_BYTES,
+        # By default a hundred idle connections shut every webhook out for two minutes.
+        connection_limit=500,
+        channel_timeout=15,
+        cleanup_interval=5,
+        asyncore_use_poll=True,
     )
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()

@@ -66,7 +66,9 @@ class Checkout:
         if tree == repository.tree_of(head):
             return head
         edits = Edits(parent=head, tree=tree)
-        return repository.commit(edits, "Uncommitted changes", LOCAL_AUTHOR, datetime.now(UTC))
+        return repository.commit(
+            edits, "(Uncommitted changes, with no description.)", LOCAL_AUTHOR, datetime.now(UTC)
+        )
 
     def _commit(self, ref: str) -> str | None:
         try:

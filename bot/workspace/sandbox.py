@@ -1,6 +1,7 @@
 """The bubblewrap sandbox: the only place where a repository's code runs."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,7 @@ REPORT_NAME = "junit.xml"
 
 MAX_OUTPUT_BYTES = 16_000
 _GIB = 1024**3
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ISOLATION = """--unshare-all --unshare-user --disable-userns --die-with-parent --new-session
 --cap-drop ALL --clearenv --proc /proc --dev /dev"""
 _SYSTEM = """/usr /bin /sbin /lib /lib32 /lib64 /etc/alternatives /etc/ld.so.cache /etc/localtime
@@ -139,7 +141,7 @@ def capture(arguments: Sequence[str], job: Job, env: Mapping[str, str]) -> Outco
             ).returncode
         except subprocess.TimeoutExpired:
             return Outcome(None, f"{_both_ends(log)}\n[stopped after {job.seconds} seconds]")
-        return Outcome(status, _both_ends(log))
+        return Outcome(status, _COLOUR.sub("", _both_ends(log)))
 
 
 def _both_ends(log: IO[bytes]) -> str:

@@ -1,7 +1,7 @@
 """Tools that only read, and only from git's objects."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -35,6 +35,15 @@ def _git_lines(desk: Desk, *args: str) -> list[str]:
     return lines_of(decode(desk.repository.git(*args, timeout=SECONDS)))
 
 
+Version = Annotated[
+    Literal["current", "base"], Field(description="`base` is the files before the change.")
+]
+
+
+def _tree(desk: Desk, version: Version) -> str:
+    return desk.inputs.span.base if version == "base" else desk.tree
+
+
 class ReadFile(Tool):
     """Read a file, or part of a long one, with line numbers."""
 
@@ -42,13 +51,10 @@ class ReadFile(Tool):
     path: RepositoryPath
     start_line: int = Field(1, ge=1)
     end_line: int | None = Field(None, ge=1)
-    version: Literal["current", "base"] = Field(
-        "current", description="`base` is the file as it was before the change."
-    )
+    version: Version = "current"
 
     def use(self, desk: Desk) -> Output:
-        tree = desk.inputs.span.base if self.version == "base" else desk.tree
-        entry = existing_file(desk, tree, self.path)
+        entry = existing_file(desk, _tree(desk, self.version), self.path)
         content = desk.repository.content(entry)
         if entry.is_symlink:
             return Output(f"[a symlink to {decode(content)}]")
@@ -67,15 +73,16 @@ class Search(Tool):
     name = "search"
     pattern: str = Field(description="A Perl-style regular expression. `(?i)` ignores case.")
     path: RepositoryPath = Field(".", description="A file, a folder, or a glob such as `*.py`.")
+    version: Version = "current"
 
     def use(self, desk: Desk) -> Output:
-        tree = desk.tree
+        tree = _tree(desk, self.version)
         try:
             found = _git_lines(desk, "grep", "-nIP", "-e", self.pattern, tree, "--", self.path)
         except GitError as error:
             if error.status != 1:
                 raise
-            return Output("[no match]")
+            return Output(f"[no match for {self.pattern}]")
         matches = [match.removeprefix(f"{tree}:") for match in found]
         return _first(matches, "Narrow the pattern or the path.", MAX_MATCHES, width=300)
 

@@ -1,0 +1,69 @@
+"""`gatecrew build`: the feature flow, onto a local branch."""
+
+import pytest
+
+from tests.support.cast import finding, priced
+
+pytestmark = pytest.mark.usefixtures("sandbox")
+
+BRANCH = "gatecrew/raise-the-price"
+
+
+def test_the_work_lands_on_a_new_branch_and_the_checkout_is_as_it_was(project, cast):
+    project.write({"staged.py": "a = 1\n"})
+    project.git("add", "staged.py")
+    project.write(priced(99))
+    before = project.every_byte()
+    cast.developer.writes(priced(2), title="Ask two").writes(priced(3), title="More", fixes=["C1"])
+    cast.critic.rejects(finding("Too cheap")).approves(settles=["C1"])
+    cast.reviewer.approves()
+
+    result = project.gatecrew("build", "Raise the price")
+
+    assert result.exit_code == 0
+    assert BRANCH in result.stdout
+    for words in ("Too cheap", "C1 is settled", "running the tests", "$0.0"):
+        assert words in result.stderr
+    assert project.git("log", "--format=%s", f"main..{BRANCH}").split("\n") == [
+        "More (C1)",
+        "Ask two",
+    ]
+    assert project.git("diff", "--name-only", "main", BRANCH) == "shop.py"
+    after = project.every_byte()
+    assert {name: after[name] for name in before} == before
+    assert all(name.startswith(".git/") for name in after.keys() - before.keys())
+
+
+def test_a_deadlock_exits_with_one_and_keeps_the_work(project, cast):
+    project.git("branch", BRANCH)
+    cast.developer.writes(priced(2)).disputes("C1").disputes("C1")
+    cast.critic.rejects(finding("Too cheap")).rejects(holds=["C1"]).rejects(holds=["C1"])
+
+    result = project.gatecrew("build", "Raise the price")
+
+    assert result.exit_code == 1
+    assert "I call C1 disputed." in result.stdout
+    assert "I find C1 open." in result.stdout
+    assert project.git("rev-parse", BRANCH) == project.git("rev-parse", "main")
+    assert "return 2" in project.git("show", f"{BRANCH}-2:shop.py")
+
+
+def test_without_a_test_command_there_is_no_verdict(project, cast):
+    project.commit({".github/gatecrew.toml": None, "test_shop.py": None})
+    cast.developer.writes(priced(2))
+    cast.both_approve()
+
+    result = project.gatecrew("build", "Raise the price")
+
+    assert result.exit_code == 2
+    assert "Set `commands.test`" in result.stderr
+
+
+def test_a_commit_message_closes_no_issue_and_mentions_no_one(project, cast):
+    cast.developer.writes(priced(2), title="Fixes #7", summary="Thanks, @maintainer.")
+    cast.both_approve()
+
+    project.gatecrew("build", "Raise the price")
+
+    message = project.git("log", "-1", "--format=%B", BRANCH)
+    assert message.replace("\u200b", "_").strip() == "Fixes #_7\n\nThanks, @_maintainer."

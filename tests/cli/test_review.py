@@ -1,0 +1,199 @@
+"""`gatecrew review`, in a user's checkout."""
+
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from bot.cli.main import app
+from bot.simulator.model.replies import http_error
+from tests.support.cast import finding, priced
+
+
+def test_the_working_tree_is_reviewed_and_not_one_byte_of_the_checkout_changes(project, cast):
+    project.git("switch", "-c", "topic")
+    project.commit({"committed.py": "a = 1\n", ".gitignore": "*.env\n"}, "Add a setting")
+    project.write({"staged.py": "b = 2\n"})
+    project.git("add", "staged.py")
+    project.write({"untracked.py": "c = 3\n", "secret.env": "KEY=canary\n"} | priced(2))
+    before = project.every_byte()
+    cast.both_approve()
+
+    status, result = project.review()
+
+    assert (status, result["verdict"], result["findings"]) == (0, "approved", [])
+    assert {file["path"]: file["status"] for file in result["files"]} == dict.fromkeys(
+        [".gitignore", "committed.py", "shop.py", "staged.py", "untracked.py"], "reviewed"
+    )
+    assert "Add a setting" in cast.critic.briefs[0]
+    assert "canary" not in cast.critic.briefs[0]
+    assert project.every_byte() == before
+
+
+def test_it_reviews_from_the_merge_base(project, cast):
+    project.git("switch", "-c", "topic")
+    head = project.commit(priced(2))
+    project.git("switch", "main")
+    project.commit({"later.py": "x = 1\n"})
+    cast.critic.rejects(finding("Too cheap"))
+    cast.reviewer.approves()
+
+    status, result = project.review("--head", "topic")
+
+    assert (status, result["verdict"], result["head"]) == (1, "changes_requested", head)
+    assert [file["path"] for file in result["files"]] == ["shop.py"]
+    assert result["findings"] == [{"id": "C1", "role": "critic"} | finding("Too cheap")]
+
+
+def test_usage_is_what_the_service_billed(project, cast):
+    project.write(priced(2))
+    cast.both_approve()
+
+    usage = project.review()[1]["usage"]
+
+    billed = [exchange.usage for exchange in cast.api.exchanges]
+    plain, written, read, output = (
+        sum(getattr(call, f"{kind}_tokens") for call in billed)
+        for kind in ("input", "cache_creation_input", "cache_read_input", "output")
+    )
+    assert (usage["input_tokens"], usage["output_tokens"]) == (plain + written + read, output)
+    dollars = (plain * 4 + written * 5 + read * 0.2 + output * 20) / 1e6
+    assert usage["cost_usd"] == pytest.approx(dollars, abs=1e-6)
+
+
+def test_text_goes_to_standard_output_and_progress_to_standard_error(project, cast):
+    project.write(priced(2))
+    cast.critic.rejects(finding("Too [bold]cheap\x1b[2J"))
+    cast.reviewer.approves()
+
+    result = project.gatecrew("review")
+
+    assert "Blocking C1 shop.py:2 Too [bold]cheap" in result.stdout
+    assert "\x1b" not in result.output
+    assert "Not approved: 1 blocking" in result.stdout
+    assert "$0.00  critic    thinking" in result.stderr
+
+
+def test_sarif_has_each_finding_at_its_place(project, cast):
+    project.write({"a b.py": "x = 1\n"})
+    cast.critic.rejects(finding("Wrong", path="a b.py", line=1))
+    cast.reviewer.approves(finding("Vague", "minor", path="a b.py", line=None))
+
+    result = project.gatecrew("review", "--format", "sarif")
+
+    (run,) = json.loads(result.stdout)["runs"]
+    place = {"artifactLocation": {"uri": "a%20b.py"}}
+    assert [
+        (item["level"], item["locations"][0]["physicalLocation"]) for item in run["results"]
+    ] == [
+        ("error", place | {"region": {"startLine": 1}}),
+        ("note", place),
+    ]
+    assert (result.exit_code, run["invocations"]) == (1, [{"executionSuccessful": True}])
+
+
+def test_a_change_cannot_pass_its_code_off_as_binary(project, cast):
+    project.write({".gitattributes": "*.txt -diff\n", "a.txt": "told\n", "b.js": "//\0\nhid()\n"})
+    project.write({"logo.png": b"\x89PNG\0\0\0"})
+    cast.both_approve()
+
+    files = project.review()[1]["files"]
+
+    assert [file for file in files if file["status"] != "reviewed"] == [
+        {"path": "logo.png", "status": "skipped", "reason": "binary file"}
+    ]
+    assert "+told" in cast.reviewer.briefs[0]
+    assert "+hid()" in cast.reviewer.briefs[0]
+
+
+def test_a_change_too_large_to_read_is_refused_before_any_spend(project, cast):
+    project.write({"big.txt": ("x" * 999 + "\n") * 2100})
+
+    status, result = project.review()
+
+    assert (status, result["verdict"], result["files"][0]["status"]) == (2, "incomplete", "unread")
+    assert "Split it" in result["reason"]
+    assert cast.api.exchanges == []
+
+
+def test_each_role_has_its_model_and_the_base_branch_chooses(project, cast, monkeypatch):
+    monkeypatch.setenv("GATECREW_REVIEWER_MODEL", "claude-fable-5-2")
+    project.commit({".github/gatecrew.toml": '\ufeff[models]\r\ncritic = "claude-sonnet-5-6"\r\n'})
+    project.write({".github/gatecrew.toml": '[models]\ncritic = "claude-haiku-5-5"\n'})
+    cast.both_approve()
+
+    project.review()
+
+    assert cast.critic.script.requests[0]["model"] == "claude-sonnet-5-6"
+    assert cast.reviewer.script.requests[0]["model"] == "claude-fable-5-2"
+
+
+def test_it_works_from_a_hook_in_a_subfolder_of_a_shallow_clones_worktree(
+    project, cast, tmp_path, monkeypatch
+):
+    project.commit({"docs/a.md": "A.\n"})
+    project.git("clone", "--depth=1", project.path.as_uri(), str(tmp_path / "clone"))
+    project.git("-C", str(tmp_path / "clone"), "worktree", "add", str(tmp_path / "linked"))
+    project.path = tmp_path / "linked"
+    project.write(priced(2))
+    project.path /= "docs"
+    monkeypatch.setenv("GIT_INDEX_FILE", str(tmp_path / "nowhere/index"))
+    cast.both_approve()
+
+    status, result = project.review()
+
+    assert (status, [file["path"] for file in result["files"]]) == (0, ["shop.py"])
+
+
+def test_none_of_the_checkouts_hooks_run(project, cast, tmp_path):
+    script = f"#!/bin/sh\ntouch {tmp_path}/canary\n"
+    project.write({".git/hooks/post-index-change": script} | priced(2))
+    hook = project.path / ".git/hooks/post-index-change"
+    hook.chmod(0o755)
+    project.git("config", "core.fsmonitor", str(hook))
+    cast.both_approve()
+
+    assert project.review()[0] == 0
+    assert not (tmp_path / "canary").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "environment", "words"),
+    [
+        ([], {"ANTHROPIC_API_KEY": ""}, "ANTHROPIC_API_KEY is not set"),
+        ([], {"GATECREW_CRITIC_MODEL": "gpt"}, "GATECREW_CRITIC_MODEL: no price is known"),
+        ([], {"GATECREW_REVIEW_BUDGET": "nan"}, "GATECREW_REVIEW_BUDGET"),
+        (["--base", "nope"], {}, "'nope' names no commit"),
+        (["--head=--output=x"], {}, "names no commit"),
+        (["--head", "main"], {}, "Nothing to review"),
+    ],
+)
+def test_bad_input_gets_one_plain_line(project, monkeypatch, arguments, environment, words):
+    project.write(priced(2))
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+
+    result = project.gatecrew("review", *arguments)
+
+    (message,) = result.stderr.splitlines()
+    assert words in message
+    assert (result.exit_code, result.stdout) == (2, "")
+
+
+@pytest.mark.parametrize(("name", "words"), [("", "not a git repository"), ("x", "no folder")])
+def test_a_folder_that_is_no_repository_is_named(tmp_path, name, words):
+    result = CliRunner().invoke(app, ["review", "--repo", str(tmp_path / name)])
+
+    assert result.exit_code == 2
+    assert words in result.stderr
+
+
+def test_a_wrong_key_gives_no_verdict_and_costs_nothing(project, cast):
+    project.write(priced(2))
+    for judge in (cast.critic, cast.reviewer):
+        judge.then(http_error(401, "authentication_error"))
+
+    status, result = project.review()
+
+    assert (status, result["verdict"], result["usage"]["cost_usd"]) == (2, "incomplete", 0)
+    assert "Check ANTHROPIC_API_KEY" in result["reason"]

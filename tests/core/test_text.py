@@ -1,0 +1,59 @@
+"""Text from models and users stays text."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from bot.core.events import command_in
+from bot.core.text import code_span, escape, escape_line
+
+FRAGMENTS = [
+    *("`", "``", "```", "```\n", "\n```\n", "```suggestion\n", "~~~", "\\", "\n", "\n\n", "\r"),
+    *(" ", "    ", "- ", "> ", "1. ", "|", "*", "_", "x", "&#64;x", "\x1b"),
+    *("@someone", "Closes #1", "GH-2", "/gatecrew fix", "https://example.com/a", "www.example.com"),
+    *("<!-- gatecrew x -->", "<img src=x>", "![x](y)", "[x]: y", "<https://example.com>"),
+]
+hostile = st.lists(st.sampled_from(FRAGMENTS), max_size=12).map("".join)
+LIVE = re.compile(r"@\w|#\d|GH-\d|://|www\.|/gatecrew")
+
+
+def assert_inert(markdown):
+    blocks = MarkdownIt("commonmark").parse(f"{markdown}\n\nOurs.")
+    for token in (part for block in blocks for part in (block, *(block.children or ()))):
+        assert token.type not in ("html_block", "html_inline", "image", "link_open")
+        assert "suggestion" not in token.info
+        assert token.type != "text" or not LIVE.search(token.content)
+    assert blocks[-2].content == "Ours."
+
+
+@settings(max_examples=1500)
+@given(hostile, hostile)
+def test_escaped_text_has_no_live_markup_and_swallows_nothing_after_it(text, path):
+    assert_inert(escape(text))
+    assert_inert(f"**Blocking** {code_span(f'p{path}')} {escape_line(text)}")
+
+
+def test_code_is_kept_as_it_was_written():
+    text = "Use `@cache` on `a[0] < b`:\n\n```python\n@cache\ndef f(): ...  #1\n```"
+
+    assert escape(text) == text
+
+
+@pytest.mark.parametrize(
+    ("comment", "verb"),
+    [
+        ("/gatecrew fix", "fix"),
+        ("\r\n /GateCrew  Retry.\r\nplease", "retry"),
+        ("/gatecrew review when you can", "review"),
+        ("/gatecrew fixture", None),
+        ("> /gatecrew fix", None),
+        ("    /gatecrew fix", None),
+        ("```\n/gatecrew fix\n```", None),
+        ("Do not say /gatecrew fix", None),
+    ],
+)
+def test_a_command_must_open_its_comment(comment, verb):
+    assert command_in(comment) == verb
