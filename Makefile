@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 DESCRIPTIONS := tests/contract/node_modules/.package-lock.json
 
-.PHONY: demo test lint pins
+.PHONY: demo test lint bench pins
 
 demo: $(INSTALLED)
 	$(BIN)/gatecrew demo
@@ -17,6 +17,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+bench: $(INSTALLED)
+	$(BIN)/python benchmarks/timings.py
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 pins:

@@ -26,6 +26,11 @@ _NOTHING_RAN = re.compile(r"^\W*(Ran 0 tests|tests 0$|0 passing|No tests found)"
 class Tally:
     passed: int
     failed: int
+    skipped: int
+
+    def __str__(self) -> str:
+        skips = f", {self.skipped} skipped" if self.skipped else ""
+        return f"{counted(self.passed, 'test')} passed{skips}."
 
 
 def run_tests(workshop: Workshop, repository: Repository, commit: str, trusted: str) -> Evidence:
@@ -45,7 +50,7 @@ def run_tests(workshop: Workshop, repository: Repository, commit: str, trusted: 
     if fault:
         output = f"$ {commands.test}\n{clip(outcome.output, 6000)}"
         return Evidence(commit=commit, outcome="failed", summary=fault, output=output)
-    summary = f"{counted(tally.passed, 'test')} passed." if tally else "The test command passed."
+    summary = str(tally) if tally else "The test command passed."
     return Evidence(commit=commit, outcome="passed", summary=summary)
 
 
@@ -74,4 +79,5 @@ def _read_report(path: Path) -> Tally | None:
     return Tally(
         passed=sum(case.is_passed for case in cases),
         failed=sum(case.is_failure or case.is_error for case in cases),
+        skipped=sum(case.is_skipped for case in cases),
     )

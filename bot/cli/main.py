@@ -1,8 +1,10 @@
 """The `gatecrew` command. Each one imports what it needs, so that `--help` is instant."""
 
 import logging
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -95,6 +97,8 @@ def demo(
 @contextmanager
 def _command() -> Iterator["Settings"]:
     """Gives the settings, and turns any failure into a message and the status for no verdict."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         from bot.cli.settings import read_settings
         from bot.workspace.process import forget_inherited_repository

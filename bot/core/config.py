@@ -19,6 +19,13 @@ def _priced(model: str) -> str:
     return model
 
 
+def _typeable(command: str) -> str:
+    if "\xa0" in command:
+        raise ValueError("it holds a no-break space, as pasted text often does; type a plain one")
+    return command
+
+
+Command = Annotated[str, AfterValidator(_typeable)]
 ModelName = Annotated[str, AfterValidator(_priced)]
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 
@@ -26,8 +33,8 @@ Effort = Literal["low", "medium", "high", "xhigh", "max"]
 class Commands(Value):
     """Shell commands. None is worked out from the project's files; "" is no command."""
 
-    setup: str | None = None
-    test: str | None = None
+    setup: Command | None = None
+    test: Command | None = None
 
 
 class RepositoryConfig(Value):

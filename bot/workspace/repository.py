@@ -16,6 +16,12 @@ from bot.core.values import Span
 from bot.workspace.process import NO_USER_CONFIG, TIMEOUT_SECONDS, GitError, line, run_git
 
 REGULAR_FILE = "100644"
+_MARKS = {
+    "040000": "/",
+    "100755": " (executable)",
+    "120000": " (symlink)",
+    "160000": " (submodule)",
+}
 
 # One stray NUL makes git call a file binary, which would keep its code from review.
 _ALWAYS_TEXT = """bash c cc cfg cjs cpp cs css cxx dart ex exs go gradle h hpp html ini java js json
@@ -42,7 +48,7 @@ class Entry:
 
     @property
     def label(self) -> str:
-        return self.path if self.kind == "blob" else f"{self.path}/"
+        return self.path + _MARKS.get(self.mode, "")
 
 
 @dataclass(frozen=True)

@@ -90,6 +90,12 @@ def test_history_and_listings(results, project):
     assert "   2 +    return 2" in diff[0]
 
 
+def test_an_image_is_described_and_not_dumped(results, project):
+    project.commit({"logo.png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1" + bytes(range(256)) * 9})
+
+    assert results(call("read_file", path="logo.png")) == [("[a binary file of 2324 bytes]", False)]
+
+
 def test_a_bad_call_is_explained_and_the_work_goes_on(results):
     expected = [
         (call("read_file", path="../../etc/passwd"), "inside the repository"),

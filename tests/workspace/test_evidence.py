@@ -35,7 +35,7 @@ def evidence(project, sandbox, tmp_path):
     [
         ("true", "passed", "The test command passed."),
         ("exit 4", "failed", "The test command exited with status 4."),
-        (reporting("", "", "<skipped/>"), "passed", "2 tests passed."),
+        (reporting("", "", "<skipped/>"), "passed", "2 tests passed, 1 skipped."),
         (reporting("", "<failure/>", "<error/>"), "failed", "2 tests failed."),
         (reporting("") + "; exit 1", "failed", "The test command exited with status 1."),
         (reporting(), "failed", "No test ran."),

@@ -15,6 +15,7 @@ MAX_CHARACTERS = 40_000
 MAX_LINE = 2_000
 MAX_MATCHES = 150
 SECONDS = 60
+STRAY_NULS = 4  # text can hold a few; the header of an image alone holds more
 
 
 def _first(lines: Sequence[str], advice: str, most: int = 2_000, width: int = MAX_LINE) -> Output:
@@ -28,7 +29,7 @@ def _first(lines: Sequence[str], advice: str, most: int = 2_000, width: int = MA
         shown.append(text.removesuffix("\r"))
     if left := len(lines) - len(shown):
         shown.append(f"[{left} more lines. {advice}]")
-    return Output("\n".join(shown) or "[nothing]")
+    return Output("\n".join(shown) or "[empty]")
 
 
 def _git_lines(desk: Desk, *args: str) -> list[str]:
@@ -58,7 +59,7 @@ class ReadFile(Tool):
         content = desk.repository.content(entry)
         if entry.is_symlink:
             return Output(f"[a symlink to {decode(content)}]")
-        if content.count(0) > len(content) // 100 + 1:
+        if content.count(0) > STRAY_NULS:
             return Output(f"[a binary file of {len(content)} bytes]")
         lines = lines_of(decode(content))
         if self.start_line > max(len(lines), 1):
