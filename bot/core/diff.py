@@ -11,7 +11,12 @@ from unidiff.patch import Hunk, PatchSet
 Side = Literal["LEFT", "RIGHT"]
 
 _STATUSES = {"A": "added", "D": "deleted", "M": "modified", "R": "renamed", "T": "replaced"}
-_KINDS = {"100644": "file", "100755": "executable", "120000": "symlink", "160000": "submodule"}
+_KINDS = {
+    "100644": "plain file",
+    "100755": "executable",
+    "120000": "symlink",
+    "160000": "submodule",
+}
 _PATCH_START = re.compile(rb"^diff --git ", re.MULTILINE)
 _HUNK_START = re.compile(rb"^@@ ", re.MULTILINE)
 _BINARY = re.compile(rb"^Binary files ", re.MULTILINE)
@@ -50,7 +55,7 @@ class FileChange:
         facts = [f"renamed from {_shown(self.old_path)}" if self._moved else self.status]
         if self.old_kind and self.kind and self.old_kind != self.kind:
             facts.append(f"was {self.old_kind}, now {self.kind}")
-        elif (kind := self.kind or self.old_kind) != "file":
+        elif (kind := self.kind or self.old_kind) != "plain file":
             facts.append(str(kind))
         if self.binary:
             facts.append("binary, not shown")

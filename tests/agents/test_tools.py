@@ -63,11 +63,11 @@ def test_edits_and_commands_see_each_other(results):
         *writing({"pkg/a.txt": "first\n"}),
         call("run", command="cat pkg/a.txt; echo second >> pkg/a.txt; exit 3"),
         call("read_file", path="/work/pkg/a.txt", start_line=2),
-        call("search", pattern=r"sec\w+", path="*.txt"),
+        call("search", pattern=r"sec\w+", path="*.txt", context=1),
     )
 
     assert ran[0] == "first\n[exit status 3]\n[1 changed by this command: pkg/a.txt]"
-    assert (read[0], found[0]) == ("   2\tsecond", "pkg/a.txt:2:second")
+    assert (read[0], found[0]) == ("   2\tsecond", "pkg/a.txt-1-first\npkg/a.txt:2:second")
 
 
 def test_history_and_listings(results, project):

@@ -13,7 +13,7 @@ from bot.workspace.process import GitError
 
 MAX_CHARACTERS = 40_000
 MAX_LINE = 2_000
-MAX_MATCHES = 150
+MAX_MATCHES = 250
 SECONDS = 60
 STRAY_NULS = 4  # text can hold a few; the header of an image alone holds more
 
@@ -74,12 +74,14 @@ class Search(Tool):
     name = "search"
     pattern: str = Field(description="A Perl-style regular expression. `(?i)` ignores case.")
     path: RepositoryPath = Field(".", description="A file, a folder, or a glob such as `*.py`.")
+    context: int = Field(0, ge=0, le=20, description="Lines to show around each match.")
     version: Version = "current"
 
     def use(self, desk: Desk) -> Output:
         tree = _tree(desk, self.version)
+        grep = ("grep", "-nIP", f"-C{self.context}", "-e", self.pattern, tree, "--", self.path)
         try:
-            found = _git_lines(desk, "grep", "-nIP", "-e", self.pattern, tree, "--", self.path)
+            found = _git_lines(desk, *grep)
         except GitError as error:
             if error.status != 1:
                 raise
