@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.core.moves import Assess, Develop, Finish, Move, Post, Push, RunTests, next_move
+from bot.core.moves import Assess, Decline, Develop, Finish, Move, Post, Push, RunTests, next_move
 from bot.core.run import Run
 from bot.core.text import counted
 
@@ -17,7 +17,7 @@ _WORST_FIRST = ("failure", "action_required", "timed_out", "cancelled", "in_prog
 _WAITS = {
     "draft": "Waiting until this is ready for review",
     "stranger": "Waiting for a maintainer's /gatecrew review",
-    "cancelled": "Stopped: the label was removed",
+    "cancelled": "Stopped: the issue was called off",
     "deadlock": "Needs a person: blocking findings remain",
     "no_evidence": "Needs a person: no tests ran",
     "fault": "Needs a person: no verdict",
@@ -45,13 +45,13 @@ def check_for(head: str, runs: Sequence[Run], open_pulls: Collection[int] = ()) 
 
 def standing(run: Run) -> Check:
     if run.closed:
-        return Check("cancelled", "Closed")
+        return Check("cancelled", "Done" if run.finished else "Closed")
     if run.wait:
         if run.wait.lapsed:
             return Check("timed_out", "No one answered")
         return Check("action_required", _WAITS[run.wait.cause])
     move = next_move(run)
-    if move and not isinstance(move, Finish):
+    if move and not isinstance(move, Finish | Decline):
         return Check("in_progress", _doing(move))
     if not run.all_passed:
         blockers = sum(finding.blocks for finding in run.findings)

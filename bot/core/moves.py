@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from bot.core.events import FEATURE_LABEL
 from bot.core.run import MAX_CYCLES, Cause, Draft, Gate, Round, Run
 
 
@@ -56,53 +55,58 @@ def next_move(run: Run) -> Move | None:
     """None when the run is at rest: only an event can move it on."""
     if run.closed or run.wait:
         return None
-    if run.issue and not run.finished and FEATURE_LABEL not in run.at.labels:
-        return Stop("cancelled", f"The `{FEATURE_LABEL}` label was removed from the issue.")
+    if run.is_building and run.at.called_off:
+        return Stop("cancelled", run.at.called_off)
     if run.outbox:
         return Post(run.outbox) if isinstance(run.outbox, Round) else Push(run.outbox)
-    return _in_a_feature(run) if run.kind == "feature" else _in_a_review(run)
-
-
-def _in_a_feature(run: Run) -> Move | None:
+    if run.kind == "review":
+        return _judge_together(run) or _fix(run, run.gates) or _answer(run)
     if not run.implemented:
         return Develop()
-    evidence = run.evidence_here
-    untestable = evidence and evidence.outcome == "unavailable"
-    # Tests first. Then a role that refused confirms the fix, before the other reads it.
-    for gate in sorted(run.gates, key=lambda g: (g.validator != "tests", not run.is_blocked(g))):
-        if run.has_passed(gate) or (gate.validator == "tests" and untestable):
-            continue
-        if run.has_judged(gate):
-            return _fix_or_escalate(run, (gate,))
-        return RunTests() if gate.validator == "tests" else Assess((gate,))
-    if run.fix_asked:
-        return _fix_minor_findings(run)
-    if evidence and untestable:
-        return Stop("no_evidence", f"Both roles approve, but no tests ran. {evidence.summary}")
+    if refusing := tuple(filter(run.has_refused, run.gates)):
+        return _fix(run, refusing) or _answer(run)
+    return _judge_in_turn(run) or _fix(run, run.gates) or _conclude(run) or _answer(run)
+
+
+def _judge_together(run: Run) -> Move | None:
+    if not (due := tuple(gate for gate in run.gates if not run.has_judged(gate))):
+        return None
+    if not run.admitted:
+        return Stop("stranger", "No one with write access has asked for this review.")
+    if run.at.draft and not run.asked_by:
+        return Stop("draft", "This pull request is a draft.")
+    return Assess(due)
+
+
+def _judge_in_turn(run: Run) -> Move | None:
+    """Tests first. Then a role that refused confirms the fix, before the other reads it."""
+    if not run.evidence_here:
+        return RunTests()
+    due = [gate for gate in run.gates if gate.validator != "tests" and not run.has_judged(gate)]
+    return Assess((max(due, key=run.is_blocked),)) if due else None
+
+
+def _fix(run: Run, gates: tuple[Gate, ...]) -> Move | None:
+    """Minor findings join a fix list, but start nothing unless a person asks."""
+    blocked = [gate for gate in gates if run.is_blocked(gate)]
+    if not run.may_push or not (blocked or run.leave.unanswered):
+        return None
+    if any(gate.cycles >= MAX_CYCLES for gate in blocked):
+        return Stop("deadlock", f"Blocking findings remain after {MAX_CYCLES} fix cycles.")
+    with_findings = tuple(filter(run.open_findings, gates))
+    return Develop(with_findings) if with_findings else None
+
+
+def _conclude(run: Run) -> Move | None:
+    if run.evidence and run.evidence.outcome == "unavailable":
+        return Stop("no_evidence", f"Both roles approve, but no tests ran. {run.evidence.summary}")
     return None if run.finished else Finish()
 
 
-def _in_a_review(run: Run) -> Move | None:
-    if unjudged := tuple(gate for gate in run.gates if not run.has_judged(gate)):
-        if not run.admitted:
-            return Stop("stranger", "No one with write access has asked for this review.")
-        if run.at.draft and not run.requests:
-            return Stop("draft", "This pull request is a draft.")
-        return Assess(unjudged)
-    if run.fix_asked and run.at.unpushable:
-        return Decline(run.at.unpushable)
-    if not run.all_passed and run.may_fix != "no" and not run.at.unpushable:
-        return _fix_or_escalate(run, run.gates)
-    return _fix_minor_findings(run) if run.fix_asked else None
-
-
-def _fix_or_escalate(run: Run, gates: tuple[Gate, ...]) -> Move:
-    if any(gate.cycles >= MAX_CYCLES and run.is_blocked(gate) for gate in gates):
-        return Stop("deadlock", f"Blocking findings remain after {MAX_CYCLES} fix cycles.")
-    return Develop(tuple(filter(run.open_findings, gates)))
-
-
-def _fix_minor_findings(run: Run) -> Move:
-    """Minor findings start nothing by themselves, but a person may ask for them."""
-    gates = tuple(filter(run.open_findings, run.gates))
-    return Develop(gates) if gates else Decline("There is no open finding to fix.")
+def _answer(run: Run) -> Move | None:
+    """A request that leads to no work still gets a reply."""
+    if run.leave.unanswered:
+        return Decline(run.at.unpushable or "There is no open finding to fix.")
+    if run.review_asked:
+        return Decline("This commit has been judged, and the check shows the result.")
+    return None

@@ -6,6 +6,7 @@ from typing import Literal
 from bot.core.delegation import Edits
 from bot.core.evidence import Evidence
 from bot.core.findings import Finding
+from bot.core.leave import Leave
 from bot.core.submissions import Assessment, Work
 from bot.core.values import Judge, Request, Span, Validator, Value
 
@@ -24,6 +25,7 @@ class Position(Value):
     labels: frozenset[str] = frozenset()
     description: Request | None = None
     unpushable: str | None = None  # why Gatecrew may not push to the branch
+    called_off: str | None = None  # why the issue no longer asks for the feature
 
 
 class Verdict(Value):
@@ -51,6 +53,7 @@ class Round(Value):
     assessments: dict[Judge, Assessment]
     coverage: Coverage
     failure: str | None = None
+    sent: bool = False  # people may have seen it, even if posting failed
 
 
 class Draft(Value):
@@ -80,12 +83,18 @@ class Wait(Value):
 class Shown(Value):
     """What was last published, so that only what differs is written again."""
 
-    head: str | None = None
+    heads: frozenset[str] = frozenset()  # commits that may have a check of this run's
     check: str = ""
     status: str = ""
     status_comment: int | None = None
     notice: str = ""
-    labelled: bool = False
+    labelled: bool | None = False
+    resolved: frozenset[str] = frozenset()
+
+    def in_doubt(self, head: str | None) -> "Shown":
+        """What to assume if publishing breaks off half way."""
+        heads = self.heads | {head} if head else self.heads
+        return self.but(heads=heads, check="", status="", labelled=None)
 
 
 class Run(Value):
@@ -97,12 +106,13 @@ class Run(Value):
     pull: int | None = None
     position: Position | None = None
 
-    # What people have allowed.
+    # What people have said.
     asked_by: str | None = None
     requests: int = 0  # how often a person has told this run to do something
-    admitted: bool = True
-    may_fix: Literal["no", "until_settled", "while_labelled"] = "no"
-    fix_asked: bool = False
+    review_asked: bool = False
+    admitted: bool = True  # the latest change came from, or was let in by, a writer
+    taken_over: bool = False
+    leave: Leave = Leave()
 
     # How far the work has come.
     implemented: bool = False
@@ -121,6 +131,15 @@ class Run(Value):
     def at(self) -> Position:
         assert self.position, "a run is located before it is moved"
         return self.position
+
+    @property
+    def is_building(self) -> bool:
+        """Whether the branch is Gatecrew's to work on. Afterwards it is like anyone else's."""
+        return self.kind == "feature" and not self.finished and not self.taken_over
+
+    @property
+    def may_push(self) -> bool:
+        return (self.is_building or self.leave.given) and not self.at.unpushable
 
     @property
     def needs_human(self) -> bool:
@@ -149,6 +168,9 @@ class Run(Value):
     def has_passed(self, gate: Gate) -> bool:
         approval = Verdict(span=self.at.span, approved=True)
         return gate.verdict == approval and not self.is_blocked(gate)
+
+    def has_refused(self, gate: Gate) -> bool:
+        return self.has_judged(gate) and not self.has_passed(gate)
 
     def is_blocked(self, gate: Gate) -> bool:
         return any(finding.blocks for finding in self.open_findings(gate))

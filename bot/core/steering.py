@@ -1,8 +1,8 @@
 """How people start and steer a run. Only those with write access can."""
 
-from bot.core.events import Commanded, Event, FeatureLabelled, FixLabelled, PullChanged
-from bot.core.moves import next_move
+from bot.core.events import Event, FeatureLabelled, FixLabelled, PullChanged, Verb
 from bot.core.run import Run, Shown, new_feature, new_review
+from bot.core.transitions import resumed
 
 
 def heed(run: Run | None, event: Event, *, authorised: bool, new_id: str) -> Run | None:
@@ -12,43 +12,44 @@ def heed(run: Run | None, event: Event, *, authorised: bool, new_id: str) -> Run
     if not authorised:
         return run
     if isinstance(event, FeatureLabelled):
-        if run is None or run.closed or (run.wait and not run.implemented):
-            labelled = bool(run and run.shown.labelled)  # so that the new run takes the label off
-            run = new_feature(new_id, event.request, event.number).but(
-                shown=Shown(labelled=labelled)
-            )
-        return _asked(_retried(run) if run.wait else run, event)
+        return _asked(_labelled(run, event, new_id), event)
     if run is None and not event.on_pull:
         return None
     run = _asked(run or new_review(new_id, event.number), event)
+    if run.pull and run.wait and run.wait.cause == "cancelled":
+        run = run.but(taken_over=True)
     if isinstance(event, FixLabelled):
-        return _told_to_fix(run).but(may_fix="while_labelled" if run.kind == "review" else "no")
-    return _commanded(run, event)
+        return run.but(leave=run.leave.but(by_label="asked"), wait=None)
+    return _commanded(run, event.verb)
 
 
 def _pull_changed(run: Run, event: PullChanged, authorised: bool) -> Run:
     held = run.wait and run.wait.cause in ("draft", "stranger")
     run = run.but(closed=event.action == "closed", admitted=authorised)
-    return run.but(wait=None) if held else run
+    return resumed(run) if held else run
+
+
+def _labelled(run: Run | None, event: FeatureLabelled, new_id: str) -> Run:
+    """Starts afresh, from the issue's present text, unless there is work to go on with."""
+    if run and not run.closed and (run.implemented or not run.wait):
+        return (_retried(run) if run.wait else run).but(taken_over=False)
+    # So that the new run takes off a label that the old one set.
+    shown = Shown(labelled=run.shown.labelled if run else False)
+    return new_feature(new_id, event.request, event.number).but(shown=shown)
 
 
 def _asked(run: Run, event: Event) -> Run:
     return run.but(asked_by=event.sender, requests=run.requests + 1, admitted=True, declined=None)
 
 
-def _commanded(run: Run, event: Commanded) -> Run:
-    if event.verb == "fix":
-        return _told_to_fix(run)
-    if run.position and next_move(run):
-        return run
-    if event.verb == "retry":
-        return _retried(run)
-    return run.but(wait=None)
-
-
-def _told_to_fix(run: Run) -> Run:
-    leave = "until_settled" if run.may_fix == "no" else run.may_fix
-    return run.but(may_fix=leave, fix_asked=True, wait=None)
+def _commanded(run: Run, verb: Verb) -> Run:
+    match verb:
+        case "fix":
+            return run.but(leave=run.leave.but(by_command="asked"), wait=None)
+        case "review":
+            return resumed(run).but(review_asked=True)
+        case "retry":
+            return _retried(run).but(review_asked=True)
 
 
 def _retried(run: Run) -> Run:

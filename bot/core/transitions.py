@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from bot.core.events import FIX_LABEL
 from bot.core.evidence import Evidence
 from bot.core.findings import Finding, next_id
+from bot.core.leave import Leave
 from bot.core.moves import next_move
 from bot.core.run import Cause, Draft, Gate, Position, Round, Run, Verdict, Wait
 from bot.core.submissions import Assessment, Work
@@ -16,32 +17,42 @@ PATIENCE = timedelta(days=30)
 
 def located(run: Run, position: Position) -> Run:
     """Take in where the change stands now, and drop whatever that makes stale."""
-    before = run.position
-    run = run.but(
-        position=position, closed=not position.open, request=position.description or run.request
-    )
-    if run.may_fix == "while_labelled" and FIX_LABEL not in position.labels:
-        run = _without_leave_to_fix(run)
-    if before and before.base_branch != position.base_branch:
-        return run.but(gates=tuple(g.but(verdict=None) for g in run.gates), outbox=None, wait=None)
-    if before and before.span == position.span:
-        return run
-    push_landed = isinstance(run.outbox, Draft) and run.outbox.commit == position.span.head
-    return run.but(wait=None, outbox=run.outbox if push_landed else None)
+    before, request = run.position, position.description or run.request
+    run = run.but(position=position, closed=not position.open, request=request)
+    rebased = before is not None and before.base_branch != position.base_branch
+    # Until a feature has a branch, its span merely follows the default branch.
+    has_change = run.implemented or run.kind == "review"
+    if has_change and (rebased or not before or before.span != position.span):
+        run = _overtaken(run)
+    if rebased:
+        run = run.but(gates=tuple(gate.but(verdict=None) for gate in run.gates), evidence=None)
+    if FIX_LABEL not in position.labels:
+        run = run.but(leave=run.leave.but(by_label="none"))
+    return run.but(outbox=None) if isinstance(run.outbox, Draft) and not run.may_push else run
 
 
-def _without_leave_to_fix(run: Run) -> Run:
-    unpushed = isinstance(run.outbox, Draft) and run.kind == "review"
-    return run.but(may_fix="no", fix_asked=False, outbox=None if unpushed else run.outbox)
+def _overtaken(run: Run) -> Run:
+    """The change has moved on: any wait is over, and what was not yet published is void."""
+    outbox, run = run.outbox, resumed(run).but(outbox=None)
+    if isinstance(outbox, Round) and outbox.sent:
+        return assessed(run, outbox)
+    if isinstance(outbox, Draft) and outbox.commit == run.at.span.head:
+        return pushed(run, outbox, run.pull)  # it landed, though the push seemed to fail
+    return run
 
 
-def developed(run: Run, gates: tuple[Gate, ...], work: Work, draft: Draft | None) -> Run:
-    """The developer has answered these gates. With no draft, it disputed every finding."""
-    for gate in gates:
-        run = run.with_gate(gate.validator, cycles=gate.cycles + run.is_blocked(gate))
-        if not draft:
-            run = run.with_gate(gate.validator, verdict=None)
-    return run.but(outbox=draft) if draft else _answered(run, work)
+def resumed(run: Run) -> Run:
+    """End a wait. A fix that was asked for before it is over, unless it is asked for again."""
+    return run.but(wait=None, leave=run.leave.but(by_command="none")) if run.wait else run
+
+
+def disputed(run: Run, work: Work) -> Run:
+    """The developer changed nothing, so those who raised the findings look again."""
+    for gate in _gates_answered(run, work):
+        run = run.with_gate(gate.validator, verdict=None)
+        if gate.validator == "tests":
+            run = run.but(evidence=None)
+    return _answered(run, work)
 
 
 def pushed(run: Run, draft: Draft, pull: int | None) -> Run:
@@ -53,9 +64,16 @@ def pushed(run: Run, draft: Draft, pull: int | None) -> Run:
 
 
 def _answered(run: Run, work: Work) -> Run:
+    for gate in filter(run.is_blocked, _gates_answered(run, work)):
+        run = run.with_gate(gate.validator, cycles=gate.cycles + 1)
     answers = {item.id: f"{item.outcome.capitalize()}: {item.note}" for item in work.answers}
     findings = (item.but(answer=answers.get(item.id, item.answer)) for item in run.findings)
-    return run.but(findings=tuple(findings), fix_asked=False)
+    return run.but(findings=tuple(findings), leave=run.leave.answered())
+
+
+def _gates_answered(run: Run, work: Work) -> list[Gate]:
+    ids = {answer.id for answer in work.answers}
+    return [gate for gate in run.gates if ids & {item.id for item in run.open_findings(gate)}]
 
 
 def tested(run: Run, evidence: Evidence) -> Run:
@@ -90,15 +108,16 @@ def tested(run: Run, evidence: Evidence) -> Run:
 def assessed(run: Run, round_: Round) -> Run:
     run = run.but(rounds=run.rounds + 1, coverage=round_.coverage, outbox=None)
     for role, assessment in round_.assessments.items():
-        run = run.but(findings=_findings_after(run, role, assessment))
+        run = run.but(findings=_findings_after(run, role, assessment, round_.span.head))
         if assessment.verdict != "incomplete":
             verdict = Verdict(span=round_.span, approved=assessment.verdict == "approved")
             run = run.with_gate(role, verdict=verdict)
     return run
 
 
-def _findings_after(run: Run, role: Judge, assessment: Assessment) -> tuple[Finding, ...]:
-    commit = run.at.span.head
+def _findings_after(
+    run: Run, role: Judge, assessment: Assessment, commit: str
+) -> tuple[Finding, ...]:
     confirmations = {item.id: item for item in assessment.confirmations}
 
     def confirmed(finding: Finding) -> Finding:
@@ -114,7 +133,7 @@ def _findings_after(run: Run, role: Judge, assessment: Assessment) -> tuple[Find
 
 
 def declined(run: Run, reason: str) -> Run:
-    return run.but(declined=reason, fix_asked=False)
+    return run.but(declined=reason, leave=run.leave.answered())
 
 
 def stopped(run: Run, cause: Cause, reason: str, now: datetime) -> Run:
@@ -122,9 +141,10 @@ def stopped(run: Run, cause: Cause, reason: str, now: datetime) -> Run:
 
 
 def tidied(run: Run, now: datetime) -> Run:
-    """End what has run out: a wait past its deadline, and leave to fix that was for one job."""
+    """End what has run out by the end of a turn."""
+    run = run.but(review_asked=False)
     if run.wait and now >= run.wait.deadline:
-        return _without_leave_to_fix(run).but(wait=run.wait.but(lapsed=True))
-    if run.may_fix == "until_settled" and not run.wait and not next_move(run):
-        return _without_leave_to_fix(run)
+        return run.but(wait=run.wait.but(lapsed=True), leave=Leave())
+    if not run.wait and not next_move(run):
+        return run.but(leave=run.leave.but(by_command="none"))
     return run

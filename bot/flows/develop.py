@@ -31,9 +31,11 @@ def develop(crew: Crew, run: Run, gates: tuple[Gate, ...]) -> Run:
         raise GatecrewError(f"The developer cannot go on without a person.\n\n{work.summary}")
     message = commit_message(work, findings)
     draft = crew.step("commit", Draft | None, lambda: _commit(crew, work, edits, message, now))
-    if draft and run.kind == "feature":
+    if not draft:
+        return transitions.disputed(run, work)
+    if run.kind == "feature":
         draft = draft.but(evidence=_evidence(crew, run, draft))
-    return transitions.developed(run, gates, work, draft)
+    return run.but(outbox=draft)
 
 
 def push(crew: Crew, run: Run, draft: Draft) -> Run:

@@ -14,7 +14,10 @@ MAX_BYTES = 60_000  # under GitHub's limit on every body
 _NEXT_STEPS: dict[Cause, str] = {
     "draft": "Mark it ready, or comment `/gatecrew review`, to have it reviewed.",
     "stranger": "Someone with write access can comment `/gatecrew review` to start it.",
-    "cancelled": f"Put the `{FEATURE_LABEL}` label back to go on.",
+    "cancelled": (
+        f"To go on, put the `{FEATURE_LABEL}` label on the open issue again. To take its pull "
+        "request over, comment `/gatecrew review` there."
+    ),
     "deadlock": "Push a fix of your own, or comment `/gatecrew retry` to allow two more cycles.",
     "no_evidence": "Mend that and comment `/gatecrew retry`, or test the change yourself.",
     "fault": "Comment `/gatecrew retry` to go on from here.",
@@ -88,7 +91,7 @@ def call_for_help(run: Run) -> str:
 
 
 def refusal(run: Run) -> str:
-    return f"{_addressed(run)}Nothing was pushed. {escape_line(run.declined or '')}"
+    return f"{_addressed(run)}{escape_line(run.declined or '')}"
 
 
 def _addressed(run: Run) -> str:
@@ -120,6 +123,8 @@ def _gates(run: Run) -> str:
 
 
 def _what_next(run: Run) -> str:
+    if run.closed and run.finished:
+        return ""
     if run.closed:
         return f"To start again, put the `{FEATURE_LABEL}` label on an open issue."
     if run.wait:
@@ -133,7 +138,7 @@ def _what_next(run: Run) -> str:
 def _how_to_fix(run: Run) -> str:
     if run.at.unpushable:
         return "Push a fix to have it reviewed again."
-    if run.kind == "feature" or run.may_fix != "no":
+    if run.may_push:
         return ""
     return (
         f"Push a fix, or have one pushed: comment `/gatecrew fix` or add the label `{FIX_LABEL}`."
@@ -152,7 +157,7 @@ def _in_full(finding: Finding) -> str:
 
 def _confirmation(finding: Finding) -> str:
     state = "Still open" if finding.open else "Settled"
-    return f"**{state}** `{finding.id}` {escape_line(finding.reply)}"
+    return f"**{state}** `{finding.id}` {escape_line(f'{finding.title} → {finding.reply}')}"
 
 
 def _both_positions(finding: Finding) -> str:

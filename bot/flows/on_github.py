@@ -1,6 +1,7 @@
 """Publishing a run to its issue and pull request."""
 
 import hashlib
+import logging
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,16 +9,18 @@ from dataclasses import dataclass
 from bot.core.budget import Ledger
 from bot.core.check import check_for
 from bot.core.errors import GatecrewError
-from bot.core.events import NEEDS_HUMAN_LABEL
+from bot.core.events import FEATURE_LABEL, NEEDS_HUMAN_LABEL
 from bot.core.naming import BRANCH_PREFIX, branch_name
 from bot.core.run import Draft, Position, Round, Run, Shown
 from bot.core.text import inert
 from bot.core.values import Span
 from bot.flows import markdown
 from bot.github.api import RefusedError
-from bot.github.repository import GitHubRepository, LineComment, Pull
+from bot.github.repository import GitHubRepository, Issue, LineComment, Pull
 from bot.workspace.remote import Remote
 from bot.workspace.repository import Author
+
+log = logging.getLogger(__name__)
 
 # Runs that share a commit share its check, and must not write it from one another's old state.
 _CHECK_LOCKS = [threading.Lock() for _ in range(256)]
@@ -36,14 +39,13 @@ class GitHubPublisher:
         return Author(login, f"{login}@users.noreply.github.com")
 
     def locate(self, run: Run) -> Position:
-        issue = self.github.issue(run.issue) if run.issue and not run.finished else None
         if run.pull:
             position = self._of_pull(run, self.github.pull(run.pull))
         else:
             position = run.at if run.outbox else self._of_new_branch(run)
-        if not issue:
-            return position
-        return position.but(open=position.open and issue.open, labels=issue.labels)
+        if run.issue and run.is_building:
+            return position.but(called_off=_why_called_off(self.github.issue(run.issue)))
+        return position
 
     def _of_new_branch(self, run: Run) -> Position:
         default = self.github.origin.default_branch
@@ -77,8 +79,6 @@ class GitHubPublisher:
         )
 
     def push(self, run: Run, draft: Draft) -> int | None:
-        if run.at.unpushable:
-            raise GatecrewError(run.at.unpushable)
         self.remote.advance(run.at.branch, draft.edits.parent if run.pull else None, draft.commit)
         return run.pull or self.github.open_draft(
             run.at.branch,
@@ -110,26 +110,33 @@ class GitHubPublisher:
             self.github.review(
                 pull, span.head, marker, markdown.review_body(run, round_, (), usd), []
             )
-        if settled := [finding.id for finding in run.reconsidered(round_) if not finding.open]:
-            self.github.resolve_threads(
-                pull, tuple(markdown.marker(run, "finding", name) for name in settled)
-            )
 
     def finish(self, run: Run) -> None:
         assert run.pull
         self.github.mark_ready(run.pull)
 
     def show(self, run: Run) -> Shown:
-        """If one channel is refused, the others still tell people what happened."""
+        """One channel's failure spares the others. Only the check is worth stopping for."""
         shown, errors = run.shown, []
-        for channel in (self._show_check, self._show_status, self._show_label, self._show_notice):
+        extras = (self._show_threads, self._show_status, self._show_label, self._show_notice)
+        for channel in (self._show_check, *extras):
             try:
                 shown = channel(run, shown)
             except GatecrewError as error:
-                errors.append(error)
+                if channel in extras and isinstance(error, RefusedError):
+                    log.warning("Run %s: %s", run.id, error)
+                else:
+                    errors.append(error)
         if errors:
             raise errors[0]
         return shown
+
+    def _show_threads(self, run: Run, shown: Shown) -> Shown:
+        settled = frozenset(item.id for item in run.findings if item.path and not item.open)
+        if run.pull and (new := settled - shown.resolved):
+            markers = tuple(markdown.marker(run, "finding", name) for name in new)
+            self.github.resolve_threads(run.pull, markers)
+        return shown.but(resolved=settled)
 
     def _show_check(self, run: Run, shown: Shown) -> Shown:
         if not run.pull or not run.position:
@@ -139,9 +146,9 @@ class GitHubPublisher:
         digest = _digest(head, markdown.check_page([(run, 0)]), str(run.requests))
         if digest != shown.check:
             self._write_check(head)
-        if shown.head and shown.head != head:
-            self._write_check(shown.head)
-        return shown.but(head=head, check=digest)
+        for earlier in shown.heads - {head}:
+            self._write_check(earlier)
+        return shown.but(heads=frozenset({head}), check=digest)
 
     def _write_check(self, commit: str) -> None:
         with _CHECK_LOCKS[hash(commit) % len(_CHECK_LOCKS)]:
@@ -188,6 +195,12 @@ def _tip(tips: dict[str, str], branch: str) -> str:
     if branch not in tips:
         raise GatecrewError(f"The repository has no branch {branch}. Push a commit to it first.")
     return tips[branch]
+
+
+def _why_called_off(issue: Issue) -> str | None:
+    if not issue.open:
+        return "The issue was closed."
+    return None if FEATURE_LABEL in issue.labels else f"The `{FEATURE_LABEL}` label was removed."
 
 
 def _why_unpushable(pull: Pull, default_branch: str) -> str | None:

@@ -5,6 +5,7 @@ a write that fails is repeated without paying for its content again.
 """
 
 import logging
+from functools import partial
 from typing import assert_never
 
 from bot.core import moves, transitions
@@ -25,6 +26,9 @@ def take_turn(crew: Crew, run: Run, *, patient: bool = False) -> Run:
         if move := moves.next_move(run):
             if isinstance(move, moves.Develop | moves.Assess | moves.RunTests):
                 run = _recorded(crew, run)
+            elif isinstance(move, moves.Post):
+                run = run.but(outbox=move.round.but(sent=True))
+                crew.effect("save", partial(crew.save, run))
             run = _made(move, crew, run)
     except GatecrewError as error:
         if patient and isinstance(error, OutageError):
@@ -62,8 +66,8 @@ def _made(move: moves.Move, crew: Crew, run: Run) -> Run:
 
 def _recorded(crew: Crew, run: Run) -> Run:
     """Saved before it is shown, as a check speaks for every stored run with the same head."""
-    crew.effect("save", lambda: crew.save(run))
-    shown = run.but(shown=crew.step("show", Shown, lambda: crew.publisher.show(run)))
-    if shown != run:
-        crew.effect("save", lambda: crew.save(shown))
-    return shown
+    head = run.at.span.head if run.position and run.pull else None
+    crew.effect("save", partial(crew.save, run.but(shown=run.shown.in_doubt(head))))
+    run = run.but(shown=crew.step("show", Shown, partial(crew.publisher.show, run)))
+    crew.effect("save", partial(crew.save, run))
+    return run

@@ -25,7 +25,7 @@ from bot.store.inbox import Inbox
 
 log = logging.getLogger(__name__)
 
-TURNS, REACTIONS = "turns", "reactions"
+TURNS, ERRANDS = "turns", "errands"
 MAX_TURNS_AT_ONCE = 16
 # Seconds before each new try after an outage. Past the last, people are told. If GitHub cannot
 # take even that message, the last repeats for about three days.
@@ -47,7 +47,16 @@ class Jobs:
 
         @DBOS.workflow(name="turn")
         def turn(key: str, failures: int) -> None:
-            self._turn(key, failures)
+            try:
+                self._turn(key, failures)
+            except Exception as error:
+                log.warning("%s: %s", key, error, exc_info=not isinstance(error, GatecrewError))
+                if failures < MAX_FAILURES:
+                    _enqueue_turn(key, failures + 1, BACKOFF[min(failures, len(BACKOFF) - 1)])
+
+        @DBOS.workflow(name="deadline")
+        def deadline(key: str) -> None:
+            _enqueue_turn(key)
 
         @DBOS.workflow(name="agent")
         def agent(key: str, delegation: Json) -> Json:
@@ -70,45 +79,40 @@ class Jobs:
         def enqueue(connection: Connection, key: str) -> None:
             self._client.enqueue_in_transaction(connection, _turn_options(key), key, 0)
             if not isinstance(event, PullChanged):
-                options: EnqueueOptions = {"workflow_name": "react", "queue_name": REACTIONS}
+                options: EnqueueOptions = {"workflow_name": "react", "queue_name": ERRANDS}
                 self._client.enqueue_in_transaction(
                     connection, options, event.model_dump(mode="json")
                 )
 
         is_new = self._inbox.receive(delivery, event, enqueue)
-        DBOS.wake_queue(REACTIONS)
+        DBOS.wake_queue(ERRANDS)
         DBOS.wake_queue(TURNS)
         return is_new
 
     def is_idle(self) -> bool:
-        """Whether nothing is running or due. A wait's deadline is not due."""
-        jobs = DBOS.list_workflows(status=["ENQUEUED", "PENDING", "DELAYED"], load_output=False)
-        return all(
-            job.status == "DELAYED" and job.input and not job.input["args"][1] for job in jobs
-        )
+        """Whether nothing is running or queued, other than deadlines."""
+        unfinished = ["ENQUEUED", "PENDING", "DELAYED"]
+        jobs = DBOS.list_workflows(status=unfinished, load_input=False, load_output=False)
+        return all(job.name == "deadline" for job in jobs)
 
     def _turn(self, key: str, failures: int) -> None:
+        job = str(DBOS.workflow_id)
         # After a restart DBOS queues the interrupted job again, but not always at the front.
-        if not step(
-            "claim", bool, lambda: self._inbox.claim(key, str(DBOS.workflow_id), _is_unfinished)
-        ):
+        if not step("claim", bool, lambda: self._inbox.claim(key, job, _is_unfinished)):
             _enqueue_turn(key, failures)
             return
-        try:
-            before = step("take in", Run | None, lambda: intake.take_in(self._services, key))
-            if not before:
-                return
-            with self._crew(key) as crew:
-                run = take_turn(crew, before, patient=failures < len(BACKOFF))
-        except Exception as error:
-            log.warning("%s: %s", key, error, exc_info=not isinstance(error, GatecrewError))
-            if failures < MAX_FAILURES:
-                _enqueue_turn(key, failures + 1, BACKOFF[min(failures, len(BACKOFF) - 1)])
+        before = step("take in", Run | None, lambda: intake.take_in(self._services, key))
+        if not before:
             return
+        with self._crew(key) as crew:
+            run = take_turn(crew, before, patient=failures < len(BACKOFF))
         if next_move(run):
             _enqueue_turn(key)
         elif run.wait and run.wait != before.wait and not run.wait.lapsed:
-            _enqueue_turn(key, delay=(run.wait.deadline - datetime.now(UTC)).total_seconds())
+            delay = max((run.wait.deadline - datetime.now(UTC)).total_seconds(), 1)
+            DBOS.enqueue_workflow_with_options(
+                {"workflow_name": "deadline", "queue_name": ERRANDS, "delay_seconds": delay}, key
+            )
 
     @contextmanager
     def _crew(self, key: str) -> Iterator[Crew]:
@@ -161,7 +165,7 @@ def running_jobs(services: Services) -> Iterator[Jobs]:
             worker_concurrency=MAX_TURNS_AT_ONCE,
             polling_interval_sec=0.1,
         )
-        DBOS.register_queue(REACTIONS, worker_concurrency=4)
+        DBOS.register_queue(ERRANDS, worker_concurrency=4)
         yield jobs
     finally:
         DBOS.destroy(destroy_registry=True)

@@ -68,10 +68,14 @@ class Inbox:
             return _EVENT.validate_json(connection.execute(query.limit(1)).scalar_one()).origin
 
 
+def key_of(repository: int, number: int) -> str:
+    return f"{repository}#{number}"
+
+
 def _key(connection: Connection, event: Event) -> str:
     """A feature's pull request has the key of its issue."""
     owner = sa.select(runs.c.key).where(
         runs.c.repository == event.origin.id, runs.c.pull == event.number, runs.c.key.is_not(None)
     )
     key: str | None = connection.scalar(owner.order_by(runs.c.updated_at.desc()))
-    return key or f"{event.origin.id}#{event.number}"
+    return key or key_of(event.origin.id, event.number)

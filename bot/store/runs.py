@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from bot.core.run import Run
-from bot.store.database import Engine, now
-from bot.store.inbox import Letter
+from bot.store.database import Connection, Engine, now
+from bot.store.inbox import Letter, key_of
 from bot.store.schema import inbox, runs
 
 
@@ -38,13 +38,20 @@ class Runs:
                 "state": run.model_dump_json(),
                 "updated_at": now(),
             }
-            if not connection.execute(
-                runs.update().where(runs.c.id == run.id).values(row)
-            ).rowcount:
-                connection.execute(runs.update().where(runs.c.key == key).values(key=None))
+            update = runs.update().where(runs.c.id == run.id).values(row)
+            if not connection.execute(update).rowcount:
+                self._vacate(connection, key)
                 connection.execute(
                     runs.insert().values(id=run.id, repository=self._repository, **row)
                 )
+
+    def _vacate(self, connection: Connection, key: str) -> None:
+        """An issue's earlier run stays with its pull request, which may yet be reopened."""
+        pull = connection.scalar(sa.select(runs.c.pull).where(runs.c.key == key))
+        new_key = key_of(self._repository, pull) if pull else None
+        if new_key:
+            connection.execute(runs.update().where(runs.c.key == new_key).values(key=None))
+        connection.execute(runs.update().where(runs.c.key == key).values(key=new_key))
 
     def _where(self, *conditions: sa.ColumnElement[bool]) -> list[Run]:
         query = sa.select(runs.c.state).where(runs.c.repository == self._repository, *conditions)

@@ -19,7 +19,7 @@ runs = sa.Table(
     "runs",
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
-    sa.Column("key", sa.Text, unique=True),  # null once a later run has taken the key over
+    sa.Column("key", sa.Text, unique=True),  # null once a later run has replaced this one
     sa.Column("repository", sa.BigInteger, nullable=False),
     sa.Column("pull", sa.Integer),
     sa.Column("head", sa.Text, index=True),

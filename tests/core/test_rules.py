@@ -11,13 +11,15 @@ from bot.core import moves, transitions
 from bot.core.check import standing
 from bot.core.delegation import Edits
 from bot.core.evidence import Evidence
+from bot.core.leave import Leave
 from bot.core.run import MAX_CYCLES, Coverage, Draft, Position, Round, Run, new_feature, new_review
-from bot.core.submissions import Assessment, Confirmation, NewFinding, Work
+from bot.core.submissions import Answer, Assessment, Confirmation, NewFinding, Work
 from bot.core.values import Request, Span
 from tests.support.cast import finding
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
-WORK = Work(status="done", title="Work", summary="Work.")
+PUSHES = 3  # by a person, each of which can void a fix
+FIXING = new_review("r").but(leave=Leave(by_command="under_way"))
 
 
 def at(head):
@@ -37,8 +39,12 @@ class Game:
         match move:
             case moves.Develop(gates):
                 self.fixes += bool(gates)
-                disputed = gates and self.random.random() < 0.2
-                return transitions.developed(run, gates, WORK, None if disputed else self.draft())
+                findings = run.open_findings(*gates)
+                answers = [Answer(id=item.id, outcome="fixed", note="So.") for item in findings]
+                work = Work(status="done", title="Work", summary="Work.", answers=answers)
+                if gates and self.random.random() < 0.2:
+                    return transitions.disputed(run, work)
+                return run.but(outbox=self.draft(work))
             case moves.Push(draft):
                 return transitions.pushed(run, draft, 1)
             case moves.RunTests():
@@ -62,9 +68,9 @@ class Game:
         change = self.approvals.add if approved else self.approvals.discard
         change((validator, self.run.at.span.head))
 
-    def draft(self):
+    def draft(self, work):
         edits = Edits(parent=self.run.at.span.head)
-        return Draft(commit=next(self.commits), edits=edits, message="", made_at=NOW, work=WORK)
+        return Draft(commit=next(self.commits), edits=edits, message="", made_at=NOW, work=work)
 
     def assessment(self, gate):
         earlier = self.run.open_findings(gate)
@@ -83,13 +89,11 @@ class Game:
         )
 
 
-@pytest.mark.parametrize(
-    "start", [new_feature("f", Request(title="x")), new_review("r").but(may_fix="until_settled")]
-)
+@pytest.mark.parametrize("start", [new_feature("f", Request(title="x")), FIXING])
 @settings(max_examples=300)
 @given(random=st.randoms(use_true_random=False))
 def test_every_game_ends_and_is_green_only_on_approvals_of_its_head(start, random):
-    game, pushes_left = Game(start, random), 3
+    game, pushes_left = Game(start, random), PUSHES
     for _ in range(200):
         if not (move := moves.next_move(game.run)):
             break
@@ -102,17 +106,17 @@ def test_every_game_ends_and_is_green_only_on_approvals_of_its_head(start, rando
             assert {(gate.validator, head) for gate in start.gates} <= game.approvals
             assert not any(item.blocks for item in game.run.findings)
 
-    assert standing(game.run).state in ("success", "action_required")
-    assert game.fixes <= MAX_CYCLES * len(start.gates)
+    assert standing(game.run).state != "in_progress"
+    assert game.fixes <= MAX_CYCLES * len(start.gates) + (PUSHES - pushes_left)
     ids = [item.id for item in game.run.findings]
     assert len(ids) == len(set(ids))
 
 
 def test_a_wait_that_no_one_answers_lapses_and_takes_the_leave_to_push_with_it():
-    run = transitions.located(new_review("r").but(may_fix="until_settled"), at("head"))
+    run = transitions.located(FIXING, at("head"))
     waiting = transitions.stopped(run, "fault", "It broke.", NOW)
 
     early, late = (transitions.tidied(waiting, NOW + timedelta(days=days)) for days in (29, 30))
 
-    assert (standing(early).state, early.may_fix) == ("action_required", "until_settled")
-    assert (standing(late).state, late.may_fix) == ("timed_out", "no")
+    assert (standing(early).state, early.may_push) == ("action_required", True)
+    assert (standing(late).state, late.may_push) == ("timed_out", False)

@@ -138,18 +138,66 @@ def test_a_fix_that_breaks_the_tests_is_never_green(world, cast):
     assert "-2 not greater than 0" in world.notices(issue)[0]
 
 
-def test_a_change_cannot_choose_its_own_test_command(world, cast):
+def test_a_finished_feature_is_in_peoples_hands_but_still_needs_its_tests(world, cast):
     config = {".github/gatecrew.toml": '[commands]\nsetup = ""\ntest = "true"\n'}
-    cast.developer.writes(priced(2)).writes(priced(3), fixes=["T1"])
+    cast.developer.writes(priced(2))
     cast.both_approve()
     world.feature()
-    cast.both_approve()
 
     world.maintainer.pushes(world.pull.branch, priced(0) | config)
     world.settle()
 
-    assert "python3 -m unittest" in cast.developer.briefs[1]
-    assert world.repo.read(world.pull.head, "shop.py") == priced(3)["shop.py"]
+    assert (len(world.own_pushes), world.pull.check.conclusion) == (1, "failure")
+    assert "0 not greater than 0" in world.pull.check.summary
+
+    cast.developer.writes(priced(3), fixes=["T1"])
+    cast.both_approve()
+    world.says(world.pull, "/gatecrew fix")
+
+    assert world.pull.check.conclusion == "success"
+
+
+def test_a_stopped_feature_stays_stopped_when_the_default_branch_moves(world, cast):
+    cast.developer.then(work(status="blocked"))
+    issue = world.feature()
+
+    world.maintainer.pushes("main", priced(5))
+    world.stranger.comments(issue, "/gatecrew retry")
+    world.settle()
+
+    assert (len(cast.api.exchanges), world.own_pushes) == (1, [])
+
+
+def test_an_abandoned_pull_request_keeps_its_gates_when_it_is_reopened(world, cast):
+    cast.developer.writes(priced(0)).disputes("T1").disputes("T1").writes(priced(2))
+    cast.both_approve()
+    issue = world.feature()
+    abandoned = world.pull
+    world.maintainer.closes(abandoned)
+    world.maintainer.unlabels(issue, "gatecrew")
+    world.maintainer.labels(issue, "gatecrew")
+    world.settle()
+
+    world.maintainer.reopens(abandoned)
+    world.maintainer.marks_ready(abandoned)
+    world.settle()
+
+    assert [pull.check.conclusion for pull in world.repo.pulls] == ["action_required", "success"]
+
+
+def test_a_person_can_close_the_issue_and_take_the_pull_request_over(world, cast):
+    cast.developer.writes(priced(0)).then(work(status="blocked"))
+    issue = world.feature()
+
+    world.maintainer.closes(issue)
+    world.maintainer.pushes(world.pull.branch, priced(2))
+    world.settle()
+    assert "The issue was closed" in world.pull.check.summary
+
+    cast.critic.rejects(finding("Too cheap"))
+    world.says(world.pull, "/gatecrew review")
+
+    assert (len(world.own_pushes), world.pull.check.conclusion) == (1, "failure")
 
 
 def test_with_no_sandbox_nothing_runs_and_a_person_is_asked(world, cast, monkeypatch):

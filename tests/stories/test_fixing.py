@@ -126,3 +126,38 @@ def test_nothing_is_pushed_to_a_fork_or_the_default_branch(world, cast, branch, 
 
     assert reason in world.notices(pull)[0]
     assert (world.own_pushes, pull.check.conclusion) == ([], "failure")
+
+
+@pytest.mark.parametrize("afterwards", ["a push", "/gatecrew review"])
+def test_leave_does_not_outlive_a_stop(world, cast, refused, afterwards):
+    cast.developer.then(work(status="blocked"))
+    world.says(refused, "/gatecrew fix")
+
+    if afterwards == "a push":
+        cast.critic.rejects(holds=["C1"])
+        cast.reviewer.approves(holds=["R1"])
+        world.maintainer.pushes("topic", priced(3))
+        world.settle()
+    else:
+        world.says(refused, afterwards)
+
+    assert (world.own_pushes, refused.check.conclusion) == ([], "failure")
+
+
+def test_taking_the_label_off_stops_the_push_and_the_command_still_works(world, cast, refused):
+    def unlabelled(request):
+        world.maintainer.unlabels(refused, "gatecrew:fix")
+        return together(*writing(priced(3)), work(fixes=["C1", "R1"]))
+
+    cast.developer.then(unlabelled)
+    world.maintainer.labels(refused, "gatecrew:fix")
+    world.settle()
+    assert (world.own_pushes, refused.check.conclusion) == ([], "failure")
+
+    cast.developer.writes(priced(3), fixes=["C1", "R1"])
+    cast.critic.approves(settles=["C1"])
+    cast.reviewer.approves(settles=["R1"])
+    world.says(refused, "/gatecrew fix")
+
+    assert refused.check.conclusion == "success"
+    assert "| Critic | Approved. | 1 of 2 |" in refused.check.summary

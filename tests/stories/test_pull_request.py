@@ -72,6 +72,7 @@ def test_resolving_a_thread_by_hand_closes_no_finding(world, cast):
     world.says(pull, "/gatecrew review")
 
     assert pull.check.conclusion == "failure"
+    assert "has been judged" in world.notices(pull)[0]
 
 
 def test_a_force_push_is_read_from_the_start(world, cast):
@@ -280,3 +281,36 @@ def test_a_cap_stops_the_next_call_until_it_is_raised(world, cast, cap):
     world.says(pull, "/gatecrew retry")
 
     assert pull.check.conclusion == "success"
+
+
+def test_a_finding_that_people_may_have_seen_outlives_the_commit(world, cast):
+    world.hub.fail("POST", "/reviews$", 502, after_effect=True)
+    world.hub.before("POST", "/reviews$", lambda: world.maintainer.pushes("topic", {"b.py": "b\n"}))
+    cast.critic.rejects(finding("Too cheap")).rejects(holds=["C1"])
+    cast.reviewer.approves().approves()
+
+    pull = world.pull_request()
+
+    assert (len(pull.threads), pull.check.conclusion) == (1, "failure")
+
+
+def test_a_check_whose_write_seemed_to_fail_is_not_left_pending(world, cast):
+    world.hub.fail("POST", "/check-runs$", 502, after_effect=True)
+    world.hub.before("POST", "/check-runs$", lambda: world.maintainer.pushes("topic", priced(3)))
+    cast.both_approve()
+
+    world.pull_request()
+
+    assert [run.conclusion for run in world.repo.check_runs] == ["cancelled", "success"]
+
+
+def test_a_thread_that_cannot_be_resolved_holds_nothing_up(world, cast):
+    cast.critic.rejects(finding("Too cheap")).approves(settles=["C1"])
+    cast.reviewer.approves().approves()
+    pull = world.pull_request()
+
+    world.hub.fail("POST", "/graphql$", 403, times=5)
+    world.maintainer.pushes("topic", priced(3))
+    world.settle()
+
+    assert (pull.threads[0].resolved, pull.check.conclusion) == (False, "success")
