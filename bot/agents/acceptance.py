@@ -2,7 +2,7 @@
 
 from bot.agents.bench import Desk
 from bot.agents.tools.base import lines_of
-from bot.core.diff import decode
+from bot.core.diff import as_text, decode
 from bot.core.submissions import Assessment, NewFinding, Work
 
 
@@ -20,7 +20,8 @@ def _misplaced(finding: NewFinding, desk: Desk) -> str | None:
         if path in repository.changed_paths(span.base, span.head):
             return None  # a name that is not UTF-8, cited as it was shown
         return f"There is no file {path}. For a missing file, cite the code that needs it."
-    length = len(lines_of(decode(repository.content(entry)))) if entry.kind == "blob" else 1
+    content = repository.content(entry) if entry.kind == "blob" else b"one line"
+    length = len(lines_of(as_text(content) or decode(content)))
     if finding.line and finding.line > length:
         return f"{path} has no line {finding.line}: it ends at line {length}."
     return None

@@ -8,10 +8,11 @@ from typing import Protocol
 
 from bot.core.budget import Ledger
 from bot.core.delegation import Delegation, Edits
+from bot.core.diff import Diff
 from bot.core.durable import Durable
 from bot.model.messages import Prompt, Reply
 from bot.workspace.repository import Repository
-from bot.workspace.workshop import Workshop
+from bot.workspace.workshop import Installation, Workshop
 from bot.workspace.worktree import Worktree
 
 
@@ -44,6 +45,7 @@ class Desk(ExitStack):
         self.inputs = delegation.inputs
         self.limits = delegation.limits
         self.edits = Edits(parent=self.inputs.span.head)
+        self._diffs: dict[str, Diff] = {}
 
     @cached_property
     def repository(self) -> Repository:
@@ -58,3 +60,14 @@ class Desk(ExitStack):
     def tree(self) -> str:
         """The files as they now stand, with this agent's edits."""
         return self.repository.rebuild(self.edits)
+
+    @cached_property
+    def installation(self) -> Installation:
+        setup = self.inputs.commands.setup
+        return self.bench.workshop.set_up(self.repository, self.inputs.trusted, setup)
+
+    def diff(self) -> Diff:
+        """The whole change, from the base to the files as they now stand."""
+        if (tree := self.tree) not in self._diffs:
+            self._diffs = {tree: self.repository.diff(self.inputs.span.base, tree)}
+        return self._diffs[tree]

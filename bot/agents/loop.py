@@ -1,5 +1,7 @@
 """The one agent loop. It ends with a valid submission, or with the reason that there is none."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 
 from pydantic import ValidationError
@@ -9,16 +11,16 @@ from bot.agents.metering import metered_reply
 from bot.agents.opening import SUBMIT, Opening, open_conversation, render
 from bot.agents.roles import ROLES, TOOLS
 from bot.core.delegation import Delegation, Report
-from bot.core.errors import GatecrewError
+from bot.core.errors import GatecrewError, OutageError
 from bot.core.text import one_line
 from bot.core.values import Json, Value, explain
 from bot.model.messages import Prompt, Reply
 
 MAX_CORRECTIONS = 3
+RETRIES_OF_A_BROKEN_STREAM = 2  # the SDK retries only what fails before a stream begins
 WARN_AT_TURNS_LEFT = 3
 
-_BAD_ENDINGS = {
-    None: "The model's reply broke off.",
+_BAD_ENDINGS: dict[str | None, str] = {
     "max_tokens": "The model's reply was cut off at its length limit.",
     "refusal": "The model declined to answer.",
     "model_context_window_exceeded": "The conversation outgrew the model's context.",
@@ -57,23 +59,37 @@ class Conversation:
         turns = self._delegation.limits.turns
         for turns_left in reversed(range(turns)):
             calls = self._next_reply().calls
-            results = self._answer(calls)
-            for call in calls:
-                if call["name"] == SUBMIT and not results[call["id"]].failed:
-                    return dict(call["input"])
-            content = [_result_block(call["id"], results[call["id"]]) for call in calls]
-            if not calls or any(call["name"] == SUBMIT for call in calls):
-                self._count_correction(
-                    [result.text for result in results.values() if result.failed]
-                )
-            if not calls or turns_left <= WARN_AT_TURNS_LEFT:
-                reminder = partial(render, "reminder.md", idle=not calls, turns_left=turns_left)
-                content.append({"type": "text", "text": self._step("reminder", str, reminder)})
-            self._messages.append({"role": "user", "content": content})
+            submissions = [call for call in calls if call["name"] == SUBMIT]
+            results = {
+                call["id"]: self._use_tool(call) for call in calls if call not in submissions
+            }
+            if submissions:
+                if not (objections := self._judge(submissions, results.values())):
+                    return dict(submissions[0]["input"])
+                refusal = ToolResult(text=" ".join(["Not accepted.", *objections]), failed=True)
+                results |= {call["id"]: refusal for call in submissions}
+                self._count_correction(refusal.text)
+            elif not calls:
+                self._count_correction(f"It did not call `{SUBMIT}`.")
+            self._answer(
+                [_result_block(call["id"], results[call["id"]]) for call in calls], turns_left
+            )
         raise GatecrewError(f"It used all of its {turns} turns. Try again, or with a smaller task.")
 
+    def _answer(self, content: list[Json], turns_left: int) -> None:
+        if not content or turns_left <= WARN_AT_TURNS_LEFT:
+            reminder = partial(render, "reminder.md", idle=not content, turns_left=turns_left)
+            content.append({"type": "text", "text": self._step("reminder", str, reminder)})
+        self._messages.append({"role": "user", "content": content})
+
+    def _whole_reply(self) -> Reply:
+        for _ in range(RETRIES_OF_A_BROKEN_STREAM):
+            with suppress(OutageError):
+                return self._step("model", Reply, self._call_model)
+        return self._step("model", Reply, self._call_model)
+
     def _next_reply(self) -> Reply:
-        reply = self._step("model", Reply, self._call_model)
+        reply = self._whole_reply()
         # A reply that was cut short can hold a tool call that looks whole.
         if reply.stop_reason != ("tool_use" if reply.calls else "end_turn"):
             reason = _BAD_ENDINGS.get(reply.stop_reason, f"The model stopped: {reply.stop_reason}.")
@@ -94,19 +110,6 @@ class Conversation:
             messages=self._messages,
         )
         return metered_reply(self._desk.bench, self._delegation, prompt)
-
-    def _answer(self, calls: list[Json]) -> dict[str, ToolResult]:
-        """Each call's result, by its id. A submission is judged after the calls beside it."""
-        results: dict[str, ToolResult] = {}
-        submissions = [call for call in calls if call["name"] == SUBMIT]
-        for call in calls:
-            if call not in submissions:
-                results[call["id"]] = self._use_tool(call)
-        clean = len(submissions) == 1 and not any(result.failed for result in results.values())
-        for call in submissions:
-            judge = partial(self._judge, call["input"], clean=clean)
-            results[call["id"]] = self._step(SUBMIT, ToolResult, judge)
-        return results
 
     def _use_tool(self, call: Json) -> ToolResult:
         result = self._step("tool", ToolResult, lambda: self._try_tool(call["name"], call["input"]))
@@ -131,25 +134,24 @@ class Conversation:
         patch = self._desk.repository.patch(before, output.tree)
         return ToolResult(text=output.text, tree=output.tree, patch=patch)
 
-    def _judge(self, arguments: Json, *, clean: bool) -> ToolResult:
+    def _judge(self, submissions: list[Json], beside: Iterable[ToolResult]) -> list[str]:
+        if len(submissions) > 1 or any(result.failed for result in beside):
+            return ["Submit once, in a turn where no other call fails."]
+        return self._step(SUBMIT, list[str], lambda: self._objections(submissions[0]["input"]))
+
+    def _objections(self, arguments: Json) -> list[str]:
+        self._progress("submitting")
         role = ROLES[self._delegation.role]
         try:
-            objections = role.objections(role.output.model_validate(arguments), self._desk)
+            return role.objections(role.output.model_validate(arguments), self._desk)
         except ValidationError as error:
-            objections = [explain(error)]
-        if not clean:
-            objections.append("Submit once, in a turn where no other call fails.")
-        if objections:
-            return ToolResult(text=" ".join(["Not accepted.", *objections]), failed=True)
-        self._progress("submitted")
-        return ToolResult(text="Accepted.")
+            return [explain(error)]
 
-    def _count_correction(self, reasons: list[str]) -> None:
+    def _count_correction(self, reason: str) -> None:
         self._corrections += 1
         if self._corrections > MAX_CORRECTIONS:
-            last = " ".join(reasons) or f"It did not call `{SUBMIT}`."
             raise GatecrewError(
-                f"It gave no valid answer in {self._corrections} tries. {last} Try again."
+                f"It gave no valid answer in {self._corrections} tries. {reason} Try again."
             )
 
 

@@ -1,6 +1,7 @@
 from bot.agents.bench import Bench
 from bot.core.budget import Spend, Usage
 from bot.core.delegation import Delegation
+from bot.core.errors import OutageError
 from bot.model.messages import Prompt, Reply, UnbilledError
 
 
@@ -16,7 +17,7 @@ def metered_reply(bench: Bench, delegation: Delegation, prompt: Prompt) -> Reply
     except UnbilledError:
         bench.ledger.settle(entry, Spend())
         raise
-    # A stream that just ends never reports its output.
-    usage = reply.usage if reply.stop_reason else reply.usage.but(output_tokens=prompt.max_tokens)
-    bench.ledger.settle(entry, Spend.of(usage, prompt.model))
+    if not reply.stop_reason:
+        raise OutageError("The model's reply broke off. Try again.")
+    bench.ledger.settle(entry, Spend.of(reply.usage, prompt.model))
     return reply

@@ -37,7 +37,7 @@ def render(prompt: str, **variables: object) -> str:
 
 def open_conversation(delegation: Delegation, desk: Desk) -> Opening:
     role, inputs, repository = ROLES[delegation.role], delegation.inputs, desk.repository
-    whole = repository.diff(inputs.span.base, inputs.span.head)
+    whole = desk.diff()
     top_level = [entry.label for entry in repository.entries(inputs.span.head)]
     facts = {**dict(delegation), "changed": whole.files, "top_level": top_level}
     content: list[Json] = [{"type": "text", "text": render(f"{role.name}.md", **facts)}]

@@ -59,7 +59,8 @@ def _fault(outcome: Outcome, tally: Tally | None, *, report_expected: bool) -> s
         return f"The tests did not finish in {TEST_SECONDS // 60} minutes."
     if tally and tally.failed:
         return f"{counted(tally.failed, 'test')} failed."
-    if not tally.passed if tally else _NOTHING_RAN.search(outcome.output):
+    nothing_ran = tally.passed == 0 if tally else _NOTHING_RAN.search(outcome.output)
+    if nothing_ran:
         return "No test ran."
     if outcome.status != 0:
         return f"The test command exited with status {outcome.status}."

@@ -6,27 +6,28 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rich.console import Console
+from rich.text import Text
 
 from bot.agents.bench import Bench
 from bot.agents.loop import run_agent
 from bot.cli import reports
 from bot.cli.in_process import PlainCalls
 from bot.cli.settings import Settings
-from bot.cli.terminal import Progress, TerminalPublisher
+from bot.cli.terminal import Progress, Terminal, TerminalPublisher
 from bot.cli.wiring import connect_model, make_sandbox, private_folder
+from bot.core.diff import decode
 from bot.core.errors import GatecrewError
 from bot.core.moves import next_move
-from bot.core.naming import BRANCH_PREFIX, branch_name
+from bot.core.naming import BRANCHES, branch_name
 from bot.core.run import Position, Run, new_feature, new_review
 from bot.core.text import printable
 from bot.core.values import Request, Span
 from bot.flows.crew import Crew
 from bot.flows.turn import take_turn
-from bot.workspace.checkout import Checkout
+from bot.workspace.checkout import Checkout, Snapshot
 from bot.workspace.remote import Remote
 from bot.workspace.repository import Repository
 from bot.workspace.workshop import Workshop
@@ -61,8 +62,8 @@ class Local:
             run = take_turn(crew, run)
         if run.wait:
             self.progress.console.print(printable(run.wait.reason), markup=False, soft_wrap=True)
-        diff = self.repository.diff(run.at.span.base, run.at.span.head)
-        return reports.Result(run, diff, self.progress.ledger.spent(run.id))
+        paths = self.repository.changed_paths(run.at.span.base, run.at.span.head, renames_once=True)
+        return reports.Result(run, paths, self.progress.ledger.spent(run.id))
 
 
 @contextmanager
@@ -79,9 +80,9 @@ def review(settings: Settings, folder: Path, base: str | None, head: str | None,
         checkout, repository = local.checkout, local.repository
         base = base or checkout.default_branch()
         trusted = checkout.resolve(base)
-        span = repository.span(
-            trusted, checkout.resolve(head) if head else checkout.snapshot(repository)
-        )
+        work = Snapshot(checkout.resolve(head), {}) if head else checkout.snapshot(repository)
+        span = repository.span(trusted, work.commit)
+        checkout.complete(repository, span)
         if not repository.changed_paths(span.base, span.head):
             raise GatecrewError(
                 f"Nothing to review: {head or 'the working tree'} adds no change to {base}. "
@@ -90,22 +91,22 @@ def review(settings: Settings, folder: Path, base: str | None, head: str | None,
         start = Position(span=span, branch=head or "", base_branch=base, trusted=trusted)
         request = Request.from_text(repository.messages(span))
         result = local.play(new_review("local").but(request=request), start)
+    result = replace(result, left_out=work.left_out)
     if form == "text":
-        Console().print(reports.as_text(result), soft_wrap=True)
+        Terminal().print(reports.as_text(result), soft_wrap=True)
     else:
-        print(
-            json.dumps((reports.as_json if form == "json" else reports.as_sarif)(result), indent=2)
-        )
+        report = reports.as_json(result) if form == "json" else reports.as_sarif(result)
+        Terminal().out(json.dumps(report, indent=2), highlight=False)
     return reports.EXIT_STATUS[result.verdict]
 
 
 def build(settings: Settings, folder: Path, base: str, task: str) -> int:
     if not task.strip():
         raise GatecrewError('Say what to do, as in: gatecrew build "Refuse an empty name".')
-    run = new_feature("local", Request.from_text(task))
+    run = new_feature("local", Request.from_text(decode(os.fsencode(task))))
     with _opened(settings, folder) as local:
         commit = local.checkout.resolve(base)
-        branch = branch_name(run, local.remote.tips(f"{BRANCH_PREFIX}*"))
+        branch = branch_name(run, local.remote.tips(BRANCHES))
         start = Position(
             span=Span(base=commit, head=commit), branch=branch, base_branch=base, trusted=commit
         )
@@ -114,8 +115,10 @@ def build(settings: Settings, folder: Path, base: str, task: str) -> int:
             "harness", f"starting from commit {commit[:7]}, without any uncommitted changes"
         )
         result = local.play(run, start)
-    Console().print(reports.as_text(result), soft_wrap=True)
-    print(
-        f"The work is on the branch {branch}." if result.run.implemented else "No branch was made."
+    where = (
+        f"The work is on the branch {branch}."
+        if result.run.implemented
+        else f"There is no branch {branch}."
     )
+    Terminal().print(reports.as_text(result), Text(where), sep="\n", soft_wrap=True)
     return reports.EXIT_STATUS[result.verdict]

@@ -1,7 +1,7 @@
 """A local run's result, as text, JSON or SARIF."""
 
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Literal
 from urllib.parse import quote
@@ -10,7 +10,6 @@ from rich.text import Text
 
 from bot.core.budget import Spend
 from bot.core.check import standing
-from bot.core.diff import Diff, FileChange
 from bot.core.findings import Finding
 from bot.core.run import Run
 from bot.core.text import printable
@@ -29,8 +28,13 @@ _HEADINGS = {
 @dataclass(frozen=True)
 class Result:
     run: Run
-    diff: Diff
+    paths: list[str]
     spend: Spend
+    left_out: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        return (self.run.coverage.skipped if self.run.coverage else {}) | self.left_out
 
     @property
     def verdict(self) -> Verdict:
@@ -75,11 +79,10 @@ def as_text(result: Result) -> Text:
     facts = [run.at.span.head[:7], dollars(result.spend.cost_usd)]
     if run.coverage and result.fully_read:
         facts.insert(1, files_read(run.coverage))
-    skipped = run.coverage.skipped if run.coverage else {}
     return Text("\n").join(
         [
             *map(finding_text, result.findings),
-            *(Text(printable(f"Skipped {path}: {why}")) for path, why in skipped.items()),
+            *(Text(printable(f"Skipped {path}: {why}")) for path, why in result.skipped.items()),
             Text.assemble(
                 (": ".join(filter(None, (heading, tally(result.findings)))), style),
                 *(f" · {fact}" for fact in facts),
@@ -96,17 +99,17 @@ def as_json(result: Result) -> Json:
         "base": result.run.at.span.base,
         "head": result.run.at.span.head,
         "findings": [finding.model_dump(include=fields) for finding in result.findings],
-        "files": [_accounted(file, result) for file in result.diff.files],
+        "files": [_accounted(path, result) for path in (*result.paths, *result.left_out)],
         "usage": dict(result.spend.but(cost_usd=round(result.spend.cost_usd, 6))),
     }
 
 
-def _accounted(file: FileChange, result: Result) -> Json:
-    if file.skip_reason:
-        return {"path": file.path, "status": "skipped", "reason": file.skip_reason}
+def _accounted(path: str, result: Result) -> Json:
+    if path in result.skipped:
+        return {"path": path, "status": "skipped", "reason": result.skipped[path]}
     if result.fully_read:
-        return {"path": file.path, "status": "reviewed", "reason": "read by both roles"}
-    return {"path": file.path, "status": "unread", "reason": "not judged by both roles"}
+        return {"path": path, "status": "reviewed", "reason": "read by both roles"}
+    return {"path": path, "status": "unread", "reason": "not judged by both roles"}
 
 
 def as_sarif(result: Result) -> Json:

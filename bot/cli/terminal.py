@@ -1,5 +1,6 @@
 """Publishing a run to a terminal and a local branch."""
 
+import os
 import time
 from dataclasses import dataclass, field
 
@@ -8,6 +9,8 @@ from rich.text import Text
 
 from bot.cli.in_process import MemoryLedger
 from bot.cli.reports import finding_text
+from bot.core.errors import GatecrewError
+from bot.core.naming import BRANCHES, branch_name
 from bot.core.run import Draft, Position, Round, Run, Shown
 from bot.core.text import one_line
 from bot.core.wording import dollars, in_order, round_verdict
@@ -15,12 +18,19 @@ from bot.workspace.checkout import LOCAL_AUTHOR
 from bot.workspace.remote import Remote
 
 
+class Terminal(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit, with the status that here means blocking findings."""
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+        self.quiet = True
+
+
 @dataclass
 class Progress:
     """Live lines on standard error, which leaves standard output to the result."""
 
     ledger: MemoryLedger = field(default_factory=MemoryLedger)
-    console: Console = field(default_factory=lambda: Console(stderr=True, highlight=False))
+    console: Console = field(default_factory=lambda: Terminal(stderr=True, highlight=False))
     started: float = field(default_factory=time.monotonic)
 
     def __call__(self, who: str, what: str) -> None:
@@ -46,10 +56,19 @@ class TerminalPublisher:
         return run.at.but(span=run.at.span.but(head=head))
 
     def push(self, run: Run, draft: Draft) -> None:
-        self.remote.advance(
-            run.at.branch, draft.edits.parent if run.implemented else None, draft.commit
-        )
-        self.progress("harness", f"committed {draft.commit[:7]} {draft.message.splitlines()[0]}")
+        branch = run.at.branch
+        try:
+            self.remote.advance(
+                branch, draft.edits.parent if run.implemented else None, draft.commit
+            )
+        except GatecrewError:
+            spare = branch_name(run, {branch, *self.remote.tips(BRANCHES)})
+            self.remote.advance(spare, None, draft.commit)
+            raise GatecrewError(
+                f"{branch} is checked out or has moved, so the latest commit is on {spare}. "
+                "Run `gatecrew review` on it to finish."
+            ) from None
+        self.progress("harness", f"committed {draft.commit[:7]} to {branch}")
         if draft.evidence:
             self.progress("tests", draft.evidence.summary)
 

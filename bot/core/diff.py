@@ -1,5 +1,6 @@
 """A change, parsed from the output of `git diff-tree -r -z --raw --patch`."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +9,13 @@ from typing import Literal
 
 from unidiff.patch import Hunk, PatchSet
 
+from bot.core.errors import GatecrewError
+
 Side = Literal["LEFT", "RIGHT"]
+
+# With room for an agent's own reading, what a context of a million tokens holds.
+MAX_DIFF_BYTES = 2_000_000
+_STRAY_NULS = 4
 
 _STATUSES = {"A": "added", "D": "deleted", "M": "modified", "R": "renamed", "T": "replaced"}
 _KINDS = {
@@ -29,6 +36,8 @@ class FileChange:
     status: str
     old_kind: str | None
     kind: str | None
+    old_blob: str | None
+    blob: str | None
     binary: bool
     hunks: tuple[Hunk, ...]
 
@@ -97,36 +106,59 @@ class Diff:
 def parse_diff(output: bytes) -> Diff:
     """Paths come from the NUL-separated listing, because patch headers quote them ambiguously."""
     listing, _, patch_text = output.partition(b"\0\0")
-    fields = iter(decode(listing).split("\0") if listing else ())
     patches = iter(_PATCH_START.split(patch_text)[1:])
-    files = []
-    for record in fields:
-        old_mode, mode, _, _, status = record.removeprefix(":").split()
-        letter, old_path = status[0], next(fields)
+    changes = []
+    for record, old_path, path in _records(listing):
         # Git shows a change of type as a deletion and then an addition.
-        parts = [next(patches) for _ in range(2 if letter == "T" else 1)]
-        files.append(
-            FileChange(
-                path=next(fields) if letter == "R" else old_path,
-                old_path=old_path,
-                status=_STATUSES[letter],
-                old_kind=_KINDS.get(old_mode),
-                kind=_KINDS.get(mode),
-                binary=any(_BINARY.search(part) for part in parts),
-                hunks=tuple(hunk for part in parts for hunk in _hunks(part)),
-            )
+        parts = [next(patches) for _ in range(2 if record.endswith("T") else 1)]
+        changes.append((record, old_path, path, parts))
+    if len(patch_text) > MAX_DIFF_BYTES:
+        _, _, largest, _ = max(changes, key=lambda change: len(change[3][-1]))
+        raise GatecrewError(
+            f"This change is too large to read: {len(patch_text):,} bytes of diff, where the limit "
+            f"is {MAX_DIFF_BYTES:,}. Split it into smaller ones. Its largest file is {largest}."
         )
-    return Diff(tuple(files))
+    return Diff(tuple(_file_change(*change) for change in changes))
 
 
-def _hunks(patch: bytes) -> list[Hunk]:
+def _records(listing: bytes) -> Iterator[tuple[str, str, str]]:
+    """Each record is followed by its path, and a rename's by two."""
+    fields = iter(decode(listing).split("\0") if listing else ())
+    for record in fields:
+        old_path = next(fields)
+        yield record, old_path, next(fields) if " R" in record else old_path
+
+
+def _file_change(record: str, old_path: str, path: str, patches: list[bytes]) -> FileChange:
+    old_mode, mode, old_blob, blob, status = record.removeprefix(":").split()
+    return FileChange(
+        path=path,
+        old_path=old_path,
+        status=_STATUSES[status[0]],
+        old_kind=_KINDS.get(old_mode),
+        kind=_KINDS.get(mode),
+        old_blob=old_blob if old_mode.startswith(("10", "12")) else None,
+        blob=blob if mode.startswith(("10", "12")) else None,
+        binary=any(_BINARY.search(patch) for patch in patches),
+        hunks=tuple(hunk for patch in patches for hunk in parse_hunks(patch)),
+    )
+
+
+def parse_hunks(patch: bytes) -> tuple[Hunk, ...]:
     if not (first := _HUNK_START.search(patch)):
-        return []
-    return list(PatchSet("--- a\n+++ b\n" + decode(patch[first.start() :]))[0])
+        return ()
+    return tuple(PatchSet("--- a\n+++ b\n" + decode(patch[first.start() :]))[0])
 
 
 def decode(data: bytes) -> str:
     return data.decode(errors="backslashreplace")
+
+
+def as_text(content: bytes) -> str | None:
+    """None for a binary file. To git, one NUL makes one, and so hides it from review."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return content.decode("utf-16", errors="backslashreplace")
+    return decode(content) if content.count(0) <= _STRAY_NULS else None
 
 
 def _shown(path: str) -> str:

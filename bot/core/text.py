@@ -3,7 +3,9 @@
 import re
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_FENCED = re.compile(r"^ {0,3}(`{3,})([\w+-]*) *\n(.*?)\n {0,3}\1 *$", re.MULTILINE | re.DOTALL)
+_FENCED = re.compile(
+    r"^ {0,3}(`{3,})(?P<language>[\w+-]*) *\n(?P<code>.*?)\n {0,3}\1 *$", re.MULTILINE | re.DOTALL
+)
 _CODE_SPAN = re.compile(r"((?<!`)`[^`\n]+`(?!`))")
 _MARKUP = re.compile(r"[\\`<\[\]&|~$]|^[#>=]", re.MULTILINE)
 # Where GitHub would see a mention, an issue reference, a link or one of our commands.
@@ -23,12 +25,13 @@ def inert(text: str) -> str:
 
 def escape(text: str) -> str:
     """Markdown that keeps the text's code and emphasis, and has no HTML, link or mention."""
-    pieces = _FENCED.split(printable(text))
-    blocks = [_escape_prose(pieces[0])]
-    for language, code, prose in zip(pieces[2::4], pieces[3::4], pieces[4::4], strict=True):
+    text, blocks, done = printable(text), [], 0
+    for block in _FENCED.finditer(text):
         # GitHub would offer a `suggestion` block as a commit, and nothing has checked it.
-        blocks += [fenced(code, re.sub("(?i).*suggestion.*", "", language)), _escape_prose(prose)]
-    return "\n\n".join(block for block in blocks if block)
+        language = "" if "suggestion" in block["language"].lower() else block["language"]
+        blocks += [_escape_prose(text[done : block.start()]), fenced(block["code"], language)]
+        done = block.end()
+    return "\n\n".join(filter(None, [*blocks, _escape_prose(text[done:])]))
 
 
 def escape_line(text: str) -> str:

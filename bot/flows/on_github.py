@@ -10,7 +10,7 @@ from bot.core.budget import Ledger
 from bot.core.check import check_for
 from bot.core.errors import GatecrewError
 from bot.core.events import FEATURE_LABEL, NEEDS_HUMAN_LABEL
-from bot.core.naming import BRANCH_PREFIX, branch_name
+from bot.core.naming import BRANCHES, branch_name
 from bot.core.run import Draft, Position, Round, Run, Shown
 from bot.core.text import inert
 from bot.core.values import Span
@@ -49,7 +49,7 @@ class GitHubPublisher:
 
     def _of_new_branch(self, run: Run) -> Position:
         default = self.github.origin.default_branch
-        tips = self.remote.tips(default, f"{BRANCH_PREFIX}*")
+        tips = self.remote.tips(default, BRANCHES)
         start = _tip(tips, default)
         return Position(
             span=Span(base=start, head=start),

@@ -3,7 +3,7 @@
 from bot.agents.roles import ROLES
 from bot.analysis.project import read_config
 from bot.core import transitions
-from bot.core.budget import Account
+from bot.core.budget import Account, Usage
 from bot.core.delegation import Delegation, Inputs
 from bot.core.errors import GatecrewError
 from bot.core.run import Coverage, Gate, Round, Run
@@ -12,8 +12,7 @@ from bot.core.values import Judge, Value
 from bot.flows.crew import Crew
 from bot.workspace.repository import Repository
 
-# With room for the agent's own reading, what a context of a million tokens holds.
-MAX_DIFF_CHARACTERS = 2_000_000
+CHARACTERS_PER_TOKEN = 3
 
 _OBJECTIVES: dict[Judge, str] = {
     "critic": "Decide whether this change does what was asked.",
@@ -62,11 +61,6 @@ def _plan(crew: Crew, run: Run, gates: tuple[Gate, ...]) -> Plan:
     repository = crew.bench.source(span.head, trusted)
     models = crew.policy.models | read_config(repository, trusted).models
     diff = repository.diff(span.base, span.head)
-    if (size := len(diff.numbered())) > MAX_DIFF_CHARACTERS:
-        raise GatecrewError(
-            f"This change is too large to read: {size:,} characters of diff, where the limit is "
-            f"{MAX_DIFF_CHARACTERS:,}. Split it into smaller ones."
-        )
     delegations = {}
     for gate in gates:
         assert gate.validator != "tests"
@@ -82,8 +76,24 @@ def _plan(crew: Crew, run: Run, gates: tuple[Gate, ...]) -> Plan:
         delegations[role] = ROLES[role].delegate(
             _OBJECTIVES[role], inputs, models[role], _account(crew, run)
         )
+    _check_affordable(list(delegations.values()), len(diff.numbered()))
     skipped = {file.path: file.skip_reason for file in diff.files if file.skip_reason}
     return Plan(delegations=delegations, coverage=Coverage(files=len(diff.files), skipped=skipped))
+
+
+def _check_affordable(delegations: list[Delegation], characters: int) -> None:
+    """Paying for one judge when the other cannot start would buy no verdict."""
+    tokens = characters // CHARACTERS_PER_TOKEN
+    needed = sum(
+        Usage(cache_write_tokens=tokens, output_tokens=item.limits.tokens_per_turn).cost(item.model)
+        for item in delegations
+        if not item.inputs.since
+    )
+    if needed > (cap := delegations[0].limits.account.cap).usd:
+        raise GatecrewError(
+            f"Reading this change could cost ${needed:.2f}, which is over the cap of "
+            f"${cap.usd:.2f}. Split the change, or raise {cap.setting}."
+        )
 
 
 def _last_judged(repository: Repository, run: Run, gate: Gate) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any
 import anthropic
 
 from bot.core.budget import Usage
-from bot.core.errors import GatecrewError
+from bot.core.errors import GatecrewError, OutageError
 from bot.model.messages import Prompt, Reply, UnbilledError
 from bot.model.turnstile import Turnstile
 
@@ -35,13 +35,17 @@ class Model:
         request = _request(prompt)
         request.update(max_tokens=prompt.max_tokens, cache_control={"type": "ephemeral"})
         with ExitStack() as opened:
-            with self._turnstile.entered(prompt.shared_prefix):
-                with _explained(prompt.model, UnbilledError):
-                    stream = opened.enter_context(self._client.messages.stream(**request))
-                with _explained(prompt.model, GatecrewError):
-                    if next(iter(stream), None) is None:
-                        raise GatecrewError("The model's reply was empty. Try again.")
-            with _explained(prompt.model, GatecrewError):
+            with (
+                self._turnstile.entered(prompt.shared_prefix),
+                _explained(prompt.model, UnbilledError),
+            ):
+                stream = opened.enter_context(self._client.messages.stream(**request))
+                # From its first event a reply is billed, and its cache entry can be read.
+                if next(iter(stream), None) is None:
+                    raise UnbilledError(
+                        "What answered is no Messages API. Check ANTHROPIC_BASE_URL."
+                    )
+            with _explained(prompt.model, OutageError):
                 message = stream.get_final_message()
         return Reply(
             content=[block.to_dict(mode="json", exclude_none=True) for block in message.content],
@@ -71,6 +75,8 @@ def _explained(model: str, kind: type[GatecrewError]) -> Iterator[None]:
         raise kind(
             "The connection to the model failed. Check the network and ANTHROPIC_BASE_URL."
         ) from None
+    except ValueError:
+        raise kind("The model's reply was malformed. Try again.") from None
 
 
 def _next_step(error: anthropic.APIStatusError, model: str) -> str:

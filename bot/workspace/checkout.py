@@ -1,17 +1,31 @@
 """A user's own checkout. It is read, and nothing in it is changed."""
 
+import os
+import re
 import shutil
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from bot.core.delegation import Edits
 from bot.core.errors import GatecrewError
+from bot.core.values import Span
 from bot.workspace.process import GitError, line, run_git
 from bot.workspace.repository import Author, Repository
 
 LOCAL_AUTHOR = Author("Gatecrew", "gatecrew@localhost")
 _USUAL_DEFAULTS = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk")
+
+_SECRET = re.compile(
+    r"(^|/)(\.env(\.(?!example|sample).*)?|\.netrc|id_\w+sa|id_ed25519)$|\.(pem|key)$"
+)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    commit: str
+    left_out: dict[str, str]  # untracked path to reason
 
 
 class Checkout:
@@ -38,6 +52,8 @@ class Checkout:
     def default_branch(self) -> str:
         if name := next(filter(self._commit, _USUAL_DEFAULTS), None):
             return name
+        if not self._ask("rev-list", "--all", "-1"):
+            raise GatecrewError("This repository has no commit to compare with. Make one first.")
         raise GatecrewError("No default branch was found here. Name the base with --base.")
 
     def borrow(self, folder: Path) -> Repository:
@@ -48,27 +64,42 @@ class Checkout:
             shutil.copy(self.git_dir / "shallow", folder)
         return repository
 
-    def snapshot(self, repository: Repository) -> str:
-        """The working tree as a commit of `repository`: what `git add --all` would stage."""
+    def snapshot(self, repository: Repository) -> Snapshot:
+        """The working tree, with its untracked files, as a commit of `repository`."""
         head = self.resolve("HEAD")
         if self._ask("rev-parse", "--is-inside-work-tree") != "true":
-            return head
-        index = repository.path / "snapshot-index"
+            return Snapshot(head, {})
+        if self._commit("MERGE_HEAD"):
+            raise GatecrewError("A merge is in progress. Finish it first, or give --head.")
+        root, index = Path(self._ask("rev-parse", "--show-toplevel")), repository.path / "snapshot"
         with suppress(FileNotFoundError):
             # The copy keeps its time, by which git knows which entries it cannot trust.
             shutil.copy2(self._folder / self._ask("rev-parse", "--git-path", "index"), index)
-        env = {
-            "GIT_INDEX_FILE": str(index),
-            "GIT_OBJECT_DIRECTORY": str(repository.path / "objects"),
-        }
-        run_git(self._folder, "-c", "core.safecrlf=false", "add", "--all", env=env)
-        tree = line(run_git(self._folder, "write-tree", env=env))
-        if tree == repository.tree_of(head):
-            return head
-        edits = Edits(parent=head, tree=tree)
-        return repository.commit(
-            edits, "(Uncommitted changes, with no description.)", LOCAL_AUTHOR, datetime.now(UTC)
+        env = {**_writing_to(repository), "GIT_INDEX_FILE": str(index)}
+
+        def git(*args: str, stdin: bytes = b"") -> str:
+            return line(run_git(root, "-c", "core.safecrlf=false", *args, env=env, stdin=stdin))
+
+        git("add", "--update")
+        untracked = git("ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
+        left_out = {path: reason for path in untracked if (reason := _why_left_out(path))}
+        wanted = "\0".join(path for path in untracked if path not in left_out)
+        git("update-index", "--add", "--replace", "-z", "--stdin", stdin=os.fsencode(wanted))
+        if (tree := git("write-tree")) == repository.tree_of(head):
+            return Snapshot(head, left_out)
+        edits, message = (
+            Edits(parent=head, tree=tree),
+            "(Uncommitted changes, with no description.)",
         )
+        return Snapshot(
+            repository.commit(edits, message, LOCAL_AUTHOR, datetime.now(UTC)), left_out
+        )
+
+    def complete(self, repository: Repository, span: Span) -> None:
+        """A partial clone fetches files when it first compares them. Have that done now."""
+        if any(self.git_dir.glob("objects/pack/*.promisor")):
+            diff = ("diff", "--shortstat", "--no-ext-diff", "--no-textconv", span.base, span.head)
+            run_git(self._folder, *diff, env=_writing_to(repository))
 
     def _commit(self, ref: str) -> str | None:
         try:
@@ -78,3 +109,13 @@ class Checkout:
 
     def _ask(self, *args: str) -> str:
         return line(run_git(self._folder, *args))
+
+
+def _writing_to(repository: Repository) -> dict[str, str]:
+    return {"GIT_OBJECT_DIRECTORY": str(repository.path / "objects")}
+
+
+def _why_left_out(path: str) -> str | None:
+    if path.endswith("/"):
+        return "an untracked repository of its own"
+    return "untracked, and named like a secret" if _SECRET.search(path) else None

@@ -59,10 +59,10 @@ class Remote:
             if "(stale info)" in error.output:
                 raise OutageError("The branch changed before Gatecrew could push to it.") from None
             if "[remote rejected]" in error.output or "returned error: 403" in error.output:
-                raise GatecrewError(
-                    f"git {args[0]} was refused. Check the branch's rules and the App's "
-                    f"permissions.\n{error.output}"
-                ) from None
+                advice = (
+                    " Check the branch's rules and the App's permissions." if self._token else ""
+                )
+                raise GatecrewError(f"git {args[0]} was refused.{advice}\n{error.output}") from None
             raise OutageError(f"git {args[0]} failed: {error.output}") from None
 
     def _credentials(self) -> dict[str, str]:

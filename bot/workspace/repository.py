@@ -5,12 +5,12 @@ import tempfile
 from base64 import b64decode, b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from bot.core.delegation import Edits
-from bot.core.diff import Diff, decode, parse_diff
+from bot.core.diff import Diff, FileChange, as_text, decode, parse_diff, parse_hunks
 from bot.core.errors import GatecrewError
 from bot.core.values import Span
 from bot.workspace.process import NO_USER_CONFIG, TIMEOUT_SECONDS, GitError, line, run_git
@@ -23,7 +23,7 @@ _MARKS = {
     "160000": " (submodule)",
 }
 
-# One stray NUL makes git call a file binary, which would keep its code from review.
+# Source files are read whatever bytes they hold, so that none can pass as binary.
 _ALWAYS_TEXT = """bash c cc cfg cjs cpp cs css cxx dart ex exs go gradle h hpp html ini java js json
 jsx kt lua m md mjs php pl ps1 py pyi rb rs scala sh sql svelte swift tf toml ts tsx vue xml yaml
 yml zsh"""
@@ -111,15 +111,33 @@ class Repository:
         return line(self.git("rev-parse", f"{revision}^{{tree}}"))
 
     def diff(self, old: str, new: str) -> Diff:
-        return parse_diff(self.git("diff-tree", "-r", "-z", "--raw", "--patch", "-M", old, new))
+        diff = parse_diff(self.git("diff-tree", "-r", "-z", "--raw", "--patch", "-M", old, new))
+        return Diff(tuple(self._as_text(file) if file.binary else file for file in diff.files))
+
+    def _as_text(self, file: FileChange) -> FileChange:
+        """A second look at what git called binary. An old side that really is counts as empty."""
+
+        def text_of(blob: str | None) -> str | None:
+            return as_text(self.git("cat-file", "blob", blob)) if blob else ""
+
+        if (new := text_of(file.blob)) is None:
+            return file
+        if (old := text_of(file.old_blob)) is None and not file.blob:
+            return file
+        blobs = [self._store((text or "").encode()) for text in (old, new)]
+        return replace(file, binary=False, hunks=parse_hunks(self.git("diff", "--text", *blobs)))
+
+    def _store(self, content: bytes) -> str:
+        return line(self.git("hash-object", "-w", "--stdin", stdin=content))
 
     def messages(self, span: Span) -> str:
         return decode(
             self.git("log", "-50", "--reverse", "--format=%B", f"{span.base}..{span.head}")
         )
 
-    def changed_paths(self, old: str, new: str) -> list[str]:
-        return decode(self.git("diff-tree", "-r", "-z", "--name-only", old, new)).split("\0")[:-1]
+    def changed_paths(self, old: str, new: str, *, renames_once: bool = False) -> list[str]:
+        options = ["-r", "-z", "--name-only", *(["-M"] if renames_once else [])]
+        return decode(self.git("diff-tree", *options, old, new)).split("\0")[:-1]
 
     def entries(self, revision: str, path: str = "", *, recursive: bool = False) -> list[Entry]:
         """The entry at `path` or, if that is empty or ends in a slash, those inside it."""
@@ -139,7 +157,7 @@ class Repository:
         return self.content(entry) if entry and entry.kind == "blob" else None
 
     def with_file(self, tree: str, path: str, content: bytes, mode: str = REGULAR_FILE) -> str:
-        blob = line(self.git("hash-object", "-w", "--stdin", stdin=content))
+        blob = self._store(content)
         with self._index(tree) as index:
             self.git("update-index", "--add", "--cacheinfo", f"{mode},{blob},{path}", env=index)
             return line(self.git("write-tree", env=index))

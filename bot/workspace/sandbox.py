@@ -38,6 +38,7 @@ class Job:
     environment: Path | None = None
     reports: Path | None = None
     read_only: Mapping[Path, Path] = field(default_factory=dict)  # place in `files` to source
+    caches: Sequence[Path] = ()  # places in `files` that start empty and are thrown away
     setting_up: bool = False  # grants the network, and a writable environment
 
 
@@ -98,6 +99,7 @@ class Bubblewrap:
             ),
             ("--bind", job.files, WORK),
             *(("--ro-bind", source, WORK / place) for place, source in job.read_only.items()),
+            *(("--size", _GIB, "--tmpfs", WORK / place) for place in job.caches),
         ]
         if job.environment:
             mounts.append(

@@ -3,8 +3,9 @@
 import hashlib
 import json
 import os
+import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,14 +13,17 @@ from pathlib import Path
 from bot.core.config import CONFIG_PATH
 from bot.core.errors import GatecrewError
 from bot.core.text import clip, fenced
+from bot.workspace.own_code import installed_copies
 from bot.workspace.repository import Repository
 from bot.workspace.sandbox import Job, Outcome, Sandbox
 from bot.workspace.worktree import Worktree
 
 SETUP_SECONDS = 1200
-_MANIFESTS = """pyproject.toml setup.py setup.cfg *requirements*.txt requirements/* constraints*.txt
-*.lock package.json *-lock.* npm-shrinkwrap.json .npmrc go.mod go.sum Cargo.toml Gemfile pom.xml
-composer.json Makefile"""
+_MANIFEST = re.compile(
+    r"requirements.*\.txt$|constraints.*\.txt$|\.lock$|-lock\.\w+$|(^|/)(pyproject\.toml|"
+    r"setup\.(py|cfg)|(package|npm-shrinkwrap|composer)\.json|\.npmrc|go\.(mod|sum)|Cargo\.toml|"
+    r"Gemfile|pom\.xml|Makefile)$"
+)
 # Build output is not lent: the tests would then run the default branch's code, not the change's.
 _INSTALLED_IN_TREE = ("node_modules", ".venv", "vendor", "*.egg-info", "_version.py")
 
@@ -68,11 +72,18 @@ class Workshop:
                 "The project's dependencies could not be installed. "
                 f"Set `commands.setup` in {CONFIG_PATH}.\n{log}"
             )
+        if copies := installed_copies(folder / "env", worktree.files / ".venv"):
+            raise GatecrewError(
+                f"Set-up installed a copy of {copies[0]}, so the tests would not run the change. "
+                f"Install it with `-e` in `commands.setup` of {CONFIG_PATH}."
+            )
         in_tree = [
             str(place)
             for place in worktree.untracked()
             if any(map(place.match, _INSTALLED_IN_TREE)) and _is_plain(worktree.files, place)
         ]
+        for cache in _caches_in(map(Path, in_tree)):
+            (worktree.files / cache).mkdir(exist_ok=True)
         (folder / "in-tree.json").write_text(json.dumps(in_tree))
 
     def run(
@@ -92,7 +103,15 @@ class Workshop:
         }
         try:
             return self.sandbox.run(
-                Job(command, files, seconds, installation.environment, reports, lent)
+                Job(
+                    command,
+                    files,
+                    seconds,
+                    installation.environment,
+                    reports,
+                    lent,
+                    _caches_in(lent),
+                )
             )
         finally:
             for place in lent:
@@ -103,6 +122,12 @@ class Workshop:
         (parent := self.folder / "scratch").mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
             yield Path(folder)
+
+
+def _caches_in(places: Iterable[Path]) -> list[Path]:
+    """Where Node's tools insist on writing, even among read-only dependencies."""
+    folders = (place for place in places if place.name == "node_modules")
+    return [folder / name for folder in folders for name in (".cache", ".vite", ".vite-temp")]
 
 
 def _is_plain(root: Path, place: Path) -> bool:
@@ -122,6 +147,6 @@ def _fingerprint(repository: Repository, trusted: str, command: str) -> str:
     manifests = [
         (entry.path, entry.id)
         for entry in repository.entries(trusted, recursive=True)
-        if entry.path in command or any(map(Path(entry.path).match, _MANIFESTS.split()))
+        if entry.path in command or _MANIFEST.search(entry.path)
     ]
     return hashlib.sha256(json.dumps([command, manifests]).encode()).hexdigest()[:24]

@@ -1,6 +1,7 @@
 """A disposable folder of files, for commands to run in. Git's own data stays outside it."""
 
 import os
+import shutil
 from pathlib import Path
 
 from bot.workspace.process import line
@@ -19,14 +20,24 @@ class Worktree:
 
     def snapshot(self) -> str:
         """The files as a tree. `git add` would look inside nested repositories, and obey them."""
-        changed = self._git("ls-files", "-z", "--modified")
-        changed += self._git("ls-files", "-z", "--others", "--exclude-standard")
+        new = self._list("--others", "--exclude-standard")
+        # Git lists a nested repository as a folder. Without its .git it is only files.
+        while nested := [name for name in new if name.endswith(b"/")]:
+            for name in nested:
+                git_dir = self.files / os.fsdecode(name) / ".git"
+                git_dir.unlink() if git_dir.is_symlink() or git_dir.is_file() else shutil.rmtree(
+                    git_dir
+                )
+            new = self._list("--others", "--exclude-standard")
+        changed = b"\0".join([*self._list("--modified"), *new])
         self._git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=changed)
         return line(self._git("write-tree"))
 
     def untracked(self) -> list[Path]:
-        listing = self._git("ls-files", "-z", "--others", "--directory")
-        return [Path(os.fsdecode(name)) for name in listing.split(b"\0") if name]
+        return [Path(os.fsdecode(name)) for name in self._list("--others", "--directory")]
+
+    def _list(self, *options: str) -> list[bytes]:
+        return self._git("ls-files", "-z", *options).split(b"\0")[:-1]
 
     def _git(self, *args: str, stdin: bytes = b"") -> bytes:
         return self._repository.git("-C", str(self.files), *args, env=self._env, stdin=stdin)

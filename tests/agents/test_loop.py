@@ -3,7 +3,9 @@
 import time
 
 import pytest
+from werkzeug import Response
 
+from bot.simulator.loopback import serving
 from bot.simulator.model import MessagesApi, replies
 from bot.simulator.model.replies import call, say, together
 from tests.support.cast import Cast, finding, priced, verdict
@@ -21,10 +23,10 @@ def a_change(project, cast):
     ("script", "words"),
     [
         ([replies.cut_off(APPROVAL)], "cut off"),
-        ([replies.ends_early(APPROVAL)], "broke off"),
+        ([replies.ends_early(APPROVAL)] * 3, "broke off"),
         ([replies.refusal()], "declined"),
         ([replies.empty()], "empty"),
-        ([replies.stream_error()], "Try again in a few minutes"),
+        ([replies.stream_error()] * 3, "Try again in a few minutes"),
         (
             [replies.http_error(429, "rate_limit_error", "enforced_spend_limit_reached")] * 3,
             "spend limit",
@@ -113,7 +115,27 @@ def test_no_call_is_made_that_could_pass_the_cap(project, cast, monkeypatch):
     assert "raise GATECREW_REVIEW_BUDGET" in result["reason"]
 
 
-def test_a_stream_that_breaks_is_booked_at_its_worst_case(project, cast):
-    cast.critic.then(replies.ends_early(APPROVAL))
+@pytest.mark.parametrize("broken", [replies.ends_early(APPROVAL), replies.stream_error()])
+def test_a_stream_that_breaks_is_booked_at_its_worst_case_and_asked_for_again(
+    project, cast, broken
+):
+    cast.critic.then(broken, APPROVAL)
 
-    assert project.review()[1]["usage"]["cost_usd"] > 24_000 * 20 / 1e6
+    status, result = project.review()
+
+    assert status == 0
+    assert result["usage"]["cost_usd"] > 24_000 * 20 / 1e6
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [(b"<html>", "no Messages API"), (b"event: message_start\ndata: {\n\n", "malformed")],
+)
+def test_an_endpoint_that_talks_nonsense_is_named(project, monkeypatch, body, words):
+    with serving(Response(body)) as url:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", url)
+
+        status, result = project.review()
+
+    assert (status, result["usage"]["cost_usd"]) == (2, 0)
+    assert words in result["reason"]

@@ -149,7 +149,7 @@ def test_a_repository_that_a_command_plants_is_never_obeyed(results, tmp_path):
         call("run", command=plant), call("run", command="touch sub/.gitattributes")
     )
 
-    assert "[exit status 0]" in planted[0]
+    assert "changed by this command: sub/.gitattributes" in planted[0]
     assert not (tmp_path / "canary").exists()
 
 

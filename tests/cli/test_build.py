@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.cast import finding, priced
+from bot.simulator.model.replies import together
+from tests.support.cast import finding, priced, work, writing
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -67,3 +68,19 @@ def test_a_commit_message_closes_no_issue_and_mentions_no_one(project, cast):
 
     message = project.git("log", "-1", "--format=%B", BRANCH)
     assert message.replace("\u200b", "_").strip() == "Fixes #_7\n\nThanks, @_maintainer."
+
+
+def test_a_fix_is_kept_if_the_user_checks_the_branch_out_meanwhile(project, cast):
+    def peeking(request):
+        project.git("switch", "gatecrew-raise-the-price")
+        return together(*writing(priced(3)), work(fixes=["C1"]))
+
+    project.git("branch", "gatecrew")
+    cast.developer.writes(priced(2)).then(peeking)
+    cast.critic.rejects(finding("Too cheap"))
+
+    result = project.gatecrew("build", "Raise the price")
+
+    assert (result.exit_code, project.git("status", "--short")) == (2, "")
+    assert "is on gatecrew-raise-the-price-2" in result.stderr
+    assert "return 3" in project.git("show", "gatecrew-raise-the-price-2:shop.py")

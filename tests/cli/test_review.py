@@ -1,6 +1,10 @@
 """`gatecrew review`, in a user's checkout."""
 
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -8,6 +12,8 @@ from typer.testing import CliRunner
 from bot.cli.main import app
 from bot.simulator.model.replies import http_error
 from tests.support.cast import finding, priced
+
+PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1"
 
 
 def test_the_working_tree_is_reviewed_and_not_one_byte_of_the_checkout_changes(project, cast):
@@ -93,8 +99,14 @@ def test_sarif_has_each_finding_at_its_place(project, cast):
 
 
 def test_a_change_cannot_pass_its_code_off_as_binary(project, cast):
-    project.write({".gitattributes": "*.txt -diff\n", "a.txt": "told\n", "b.js": "//\0\nhid()\n"})
-    project.write({"logo.png": b"\x89PNG\0\0\0"})
+    project.commit({"was-binary": PNG})
+    project.write(
+        {".gitattributes": "*.txt -diff\n", "a.txt": "told\n", "b.js": PNG + b"\nhid()\n"}
+    )
+    project.write(
+        {"logo.png": PNG, "bin/deploy": "#\0\nship\n", "pins.txt2": "a==1\r\n".encode("utf-16")}
+    )
+    project.write({"was-binary": "now text\n"})
     cast.both_approve()
 
     files = project.review()[1]["files"]
@@ -102,18 +114,72 @@ def test_a_change_cannot_pass_its_code_off_as_binary(project, cast):
     assert [file for file in files if file["status"] != "reviewed"] == [
         {"path": "logo.png", "status": "skipped", "reason": "binary file"}
     ]
-    assert "+told" in cast.reviewer.briefs[0]
-    assert "+hid()" in cast.reviewer.briefs[0]
+    for added in ("+told", "+hid()", "+ship", "+a==1", "+now text"):
+        assert added in cast.reviewer.briefs[0]
 
 
-def test_a_change_too_large_to_read_is_refused_before_any_spend(project, cast):
-    project.write({"big.txt": ("x" * 999 + "\n") * 2100})
+@pytest.mark.parametrize(
+    ("lines", "words"), [(2100, "Its largest file is big.txt"), (1500, "over the cap of $5.00")]
+)
+def test_a_change_too_large_to_read_or_pay_for_is_refused_before_any_spend(
+    project, cast, lines, words
+):
+    project.write({"big.txt": ("x" * 999 + "\n") * lines} | priced(2))
 
     status, result = project.review()
 
     assert (status, result["verdict"], result["files"][0]["status"]) == (2, "incomplete", "unread")
-    assert "Split it" in result["reason"]
+    assert words in result["reason"]
     assert cast.api.exchanges == []
+
+
+def test_untracked_secrets_and_repositories_are_named_and_not_sent(project, cast):
+    project.write({"api/.env": "canary", "deploy.pem": "canary", ".env.example": "KEY=\n"})
+    project.git("init", "nested")
+    cast.both_approve()
+
+    files = project.review()[1]["files"]
+
+    assert {file["path"]: file["status"] for file in files} == {
+        ".env.example": "reviewed",
+        **dict.fromkeys(["api/.env", "deploy.pem", "nested/"], "skipped"),
+    }
+    assert "canary" not in cast.critic.briefs[0]
+
+
+def test_a_partial_clone_is_reviewed_and_left_partial(project, cast, tmp_path):
+    project.commit(priced(2))
+    project.git("config", "uploadpack.allowFilter", "true")
+    project.git("clone", "--filter=blob:none", project.path.as_uri(), str(tmp_path / "clone"))
+    project.path = tmp_path / "clone"
+    before = project.every_byte()
+    cast.both_approve()
+
+    assert project.review("--base", "HEAD~")[0] == 0
+    assert "-    return 1" in cast.critic.briefs[0]
+    assert project.every_byte() == before
+
+
+def test_a_merge_in_progress_is_not_taken_for_the_users_own_work(project):
+    project.git("branch", "topic")
+    project.commit(priced(2))
+    project.git("switch", "topic")
+    project.git("merge", "--no-ff", "--no-commit", "main")
+
+    assert "A merge is in progress" in project.gatecrew("review").stderr
+
+
+def test_a_reader_that_goes_away_changes_no_exit_status(project, cast):
+    project.write(priced(2))
+    cast.both_approve()
+    reading, writing = os.pipe()
+    os.close(reading)
+
+    command = [Path(sys.executable).with_name("gatecrew"), "review"]
+    done = subprocess.run(command, cwd=project.path, stdout=writing, stderr=writing, timeout=90)
+
+    os.close(writing)
+    assert done.returncode == 0
 
 
 def test_each_role_has_its_model_and_the_base_branch_chooses(project, cast, monkeypatch):

@@ -1,13 +1,14 @@
 """Set-up and the harness's own test run."""
 
 import json
+import re
 import shlex
 
 import pytest
 
-from bot.analysis.project import infer_commands
+from bot.analysis.inference import infer_commands
 from bot.analysis.testing import run_tests
-from bot.core.config import Commands
+from bot.core.errors import GatecrewError
 from bot.workspace.checkout import Checkout
 from bot.workspace.workshop import Workshop
 
@@ -60,7 +61,7 @@ def test_set_up_sees_only_the_trusted_commit_and_is_read_only_afterwards(project
     test = (
         "grep -q trusted /env/requirements.txt && grep -q trusted node_modules/requirements.txt && "
         "grep -q planted requirements.txt && ! test -e dist && "
-        "! touch /env/x && ! touch node_modules/x"
+        "! touch /env/x && ! touch node_modules/x && touch node_modules/.vite-temp/x"
     )
     trusted = project.commit(config(test, setup) | {"requirements.txt": "trusted\n"})
     change = project.commit(config("false", "false") | {"requirements.txt": "planted\n"})
@@ -90,31 +91,70 @@ def test_nothing_is_mounted_through_a_symlink(project, evidence, tmp_path):
     assert list(outside.iterdir()) == []
 
 
-def test_python_commands_are_worked_out_from_the_manifests():
-    groups = {
-        "tests": ["freezegun>=1", {"include-group": "base"}],
-        "base": ["tzdata"],
-        "dev": ["tox"],
-    }
-    paths = {"pyproject.toml", "requirements.txt", "tests/test_a.py"}
+def test_set_up_may_not_leave_the_tests_a_copy_of_the_trusted_code(project, evidence):
+    record = "/env/lib/python3/site-packages/shop-1.dist-info"
+    setup = f"mkdir -p {record}; cp origin.json {record}/direct_url.json"
+    origin = {"url": "file:///work/libs/shop", "dir_info": {}}
+    copied = project.commit(config("true", setup) | {"origin.json": json.dumps(origin)})
+    origin["dir_info"]["editable"] = True
+    linked = project.commit({"origin.json": json.dumps(origin)})
 
-    commands = infer_commands(paths, {"project": {}, "dependency-groups": groups}, {})
-
-    packages = shlex.split(commands.setup.partition("install -q ")[2])
-    assert packages == [
-        "pytest",
-        "freezegun>=1",
-        "tzdata",
-        "-r",
-        "requirements.txt",
-        "-e",
-        ".[test,tests,testing]",
-    ]
-    assert commands.test.startswith("python -m pytest")
+    with pytest.raises(GatecrewError, match="a copy of /work/libs/shop"):
+        evidence(copied)
+    assert evidence(linked).outcome == "passed"
 
 
-def test_node_commands_are_worked_out_and_unknown_projects_get_none():
-    node = infer_commands({"package.json", "package-lock.json"}, {}, {"scripts": {"test": "jest"}})
+@pytest.mark.parametrize(
+    ("paths", "pyproject", "packages"),
+    [
+        ({"test_a.py"}, {}, "pytest"),
+        (
+            {"setup.py", "requirements.txt"},
+            {},
+            "pytest -r requirements.txt -e .[test,tests,testing,dev]",
+        ),
+        (
+            {"pyproject.toml", "src/a.py"},
+            {
+                "project": {},
+                "dependency-groups": {
+                    "tests": ["a>=1", {"include-group": "base"}],
+                    "base": ["b"],
+                    "dev": ["tox"],
+                },
+            },
+            "pytest a>=1 b -e .[test,tests,testing]",
+        ),
+        (
+            {"pyproject.toml", "app/a.py"},
+            {"project": {"dependencies": ["a"], "optional-dependencies": {"dev": ["b"]}}},
+            "pytest a b",
+        ),
+        (
+            {"pyproject.toml"},
+            {
+                "build-system": {},
+                "tool": {"poetry": {"group": {"dev": {"dependencies": {"a": "^1"}}}}},
+            },
+            "pytest a -e .[test,tests,testing,dev]",
+        ),
+    ],
+)
+def test_what_a_python_project_has_installed(paths, pyproject, packages):
+    setup = infer_commands(paths, pyproject, {}).setup
 
-    assert (node.setup.split()[:2], node.test) == (["npm", "ci"], "npm test")
-    assert infer_commands({"main.zig"}, {}, {}) == Commands()
+    assert shlex.split(setup.split(" && ")[2]) == ["pip", "install", "-q", *packages.split()]
+
+
+@pytest.mark.parametrize(
+    ("paths", "script", "runners"),
+    [
+        ({"package.json", "tools/test_build.py"}, "jest", ["npm test"]),
+        ({"package.json", "setup.py", "test_a.py"}, "jest", ["npm test", "python -m"]),
+        ({"package.json"}, 'echo "Error: no test specified" && exit 1', []),
+    ],
+)
+def test_which_suites_are_run(paths, script, runners):
+    test = infer_commands(paths, {}, {"scripts": {"test": script}}).test or ""
+
+    assert re.findall(r"npm test|python -m", test) == runners

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from bot.agents.bench import Desk
 from bot.agents.tools.base import Output, RepositoryPath, Tool, existing_file, lines_of
-from bot.core.diff import decode
+from bot.core.diff import as_text, decode
 from bot.core.errors import GatecrewError
 from bot.workspace.process import GitError
 
@@ -15,7 +15,6 @@ MAX_CHARACTERS = 40_000
 MAX_LINE = 2_000
 MAX_MATCHES = 250
 SECONDS = 60
-STRAY_NULS = 4  # text can hold a few; the header of an image alone holds more
 
 
 def _first(lines: Sequence[str], advice: str, most: int = 2_000, width: int = MAX_LINE) -> Output:
@@ -59,9 +58,9 @@ class ReadFile(Tool):
         content = desk.repository.content(entry)
         if entry.is_symlink:
             return Output(f"[a symlink to {decode(content)}]")
-        if content.count(0) > STRAY_NULS:
+        if (whole := as_text(content)) is None:
             return Output(f"[a binary file of {len(content)} bytes]")
-        lines = lines_of(decode(content))
+        lines = lines_of(whole)
         if self.start_line > max(len(lines), 1):
             raise GatecrewError(f"{self.path} has {len(lines)} lines.")
         wanted = enumerate(lines[self.start_line - 1 : self.end_line], self.start_line)
@@ -113,7 +112,7 @@ class ShowDiff(Tool):
     path: RepositoryPath
 
     def use(self, desk: Desk) -> Output:
-        change = desk.repository.diff(desk.inputs.span.base, desk.tree).by_path.get(self.path)
+        change = desk.diff().by_path.get(self.path)
         if not change:
             return Output("[not changed]")
         return _first(lines_of(change.numbered()), "Use read_file.")

@@ -24,12 +24,13 @@ class EditFile(Tool):
         tree = desk.tree
         entry = _regular_file(desk, tree, self.path)
         content = desk.repository.content(entry)
-        usual, other = _spellings(self.old_text, content)
-        old = usual if usual in content else other
+        # The model cannot see line ends, and a file may mix them.
+        ends = (_usual_line_end(content), b"\n", b"\r\n")
+        end = next((end for end in ends if _ending(self.old_text, end) in content), ends[0])
+        old, new = _ending(self.old_text, end), _ending(self.new_text, end)
         if (times := content.count(old)) != 1:
             advice = "Include more of the lines around it." if times else "Read the file again."
             raise GatecrewError(f"old_text occurs {times} times in {self.path}. {advice}")
-        new, _ = _spellings(self.new_text, old if b"\n" in old else content)
         edited = desk.repository.with_file(tree, self.path, content.replace(old, new), entry.mode)
         return Output(f"Edited {self.path}.", edited)
 
@@ -47,7 +48,7 @@ class WriteFile(Tool):
             created = repository.with_file(tree, self.path, self.content.encode())
             return Output(f"Created {self.path}.", created)
         entry = _regular_file(desk, tree, self.path)
-        content, _ = _spellings(self.content, repository.content(entry))
+        content = _ending(self.content, _usual_line_end(repository.content(entry)))
         replaced = repository.with_file(tree, self.path, content, entry.mode)
         return Output(f"Replaced {self.path}.", replaced)
 
@@ -76,10 +77,11 @@ class RunCommand(Tool):
     command: str
 
     def use(self, desk: Desk) -> Output:
-        workshop, inputs, before = desk.bench.workshop, desk.inputs, desk.tree
-        installation = workshop.set_up(desk.repository, inputs.trusted, inputs.commands.setup)
+        before = desk.tree
         desk.worktree.show(before)
-        outcome = workshop.run(self.command, desk.worktree, installation, COMMAND_SECONDS)
+        outcome = desk.bench.workshop.run(
+            self.command, desk.worktree, desk.installation, COMMAND_SECONDS
+        )
         after = desk.worktree.snapshot()
         lines = [outcome.output.rstrip()]
         if outcome.status is not None:
@@ -97,8 +99,9 @@ def _regular_file(desk: Desk, tree: str, path: str) -> Entry:
     return entry
 
 
-def _spellings(text: str, like: bytes) -> tuple[bytes, bytes]:
-    """The text with each kind of line end, starting with the kind that `like` mostly has."""
-    unix = text.encode().replace(b"\r\n", b"\n")
-    windows = unix.replace(b"\n", b"\r\n")
-    return (windows, unix) if like.count(b"\r\n") * 2 > like.count(b"\n") else (unix, windows)
+def _usual_line_end(content: bytes) -> bytes:
+    return b"\r\n" if content.count(b"\r\n") * 2 > content.count(b"\n") else b"\n"
+
+
+def _ending(text: str, line_end: bytes) -> bytes:
+    return text.encode().replace(b"\r\n", b"\n").replace(b"\n", line_end)
