@@ -80,7 +80,8 @@ def _judge_together(run: Run) -> Move | None:
 
 def _judge_in_turn(run: Run) -> Move | None:
     """Tests first. Then a role that refused confirms the fix, before the other reads it."""
-    if not run.evidence_here:
+    untestable = run.evidence_here is not None and run.evidence_here.outcome == "unavailable"
+    if not untestable and not run.has_judged(run.gate("tests")):
         return RunTests()
     due = [gate for gate in run.gates if gate.validator != "tests" and not run.has_judged(gate)]
     return Assess((max(due, key=run.is_blocked),)) if due else None

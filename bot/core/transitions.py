@@ -25,7 +25,7 @@ def located(run: Run, position: Position) -> Run:
     if has_change and (rebased or not before or before.span != position.span):
         run = _overtaken(run)
     if rebased:
-        run = run.but(gates=tuple(gate.but(verdict=None) for gate in run.gates), evidence=None)
+        run = run.but(gates=tuple(gate.but(verdict=None) for gate in run.gates))
     if FIX_LABEL not in position.labels:
         run = run.but(leave=run.leave.but(by_label="none"))
     return run.but(outbox=None) if isinstance(run.outbox, Draft) and not run.may_push else run
@@ -50,8 +50,6 @@ def disputed(run: Run, work: Work) -> Run:
     """The developer changed nothing, so those who raised the findings look again."""
     for gate in _gates_answered(run, work):
         run = run.with_gate(gate.validator, verdict=None)
-        if gate.validator == "tests":
-            run = run.but(evidence=None)
     return _answered(run, work)
 
 

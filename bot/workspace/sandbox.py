@@ -117,7 +117,6 @@ class Bubblewrap:
             "HOME": "/tmp",
             "LANG": "C.UTF-8",
             "CI": "true",
-            "NO_COLOR": "1",
             # An edit within the same second would otherwise run as its stale bytecode.
             "PYTHONDONTWRITEBYTECODE": "1",
             "GATECREW_JUNIT": str((REPORTS if job.reports else Path("/tmp")) / REPORT_NAME),

@@ -22,8 +22,8 @@ PUSHES = 3  # by a person, each of which can void a fix
 FIXING = new_review("r").but(leave=Leave(by_command="under_way"))
 
 
-def at(head):
-    return Position(span=Span(base="base", head=head), branch="b", base_branch="main", trusted="t")
+def at(head, base="base"):
+    return Position(span=Span(base=base, head=head), branch="b", base_branch="main", trusted="t")
 
 
 class Game:
@@ -62,6 +62,7 @@ class Game:
                 return transitions.assessed(run, round_)
             case moves.Stop(cause, reason):
                 return transitions.stopped(run, cause, reason, NOW)
+        assert run.all_passed
         return run.but(finished=True)
 
     def note(self, validator, approved):
@@ -100,7 +101,9 @@ def test_every_game_ends_and_is_green_only_on_approvals_of_its_head(start, rando
         game.run = Run.model_validate_json(game.play(move).model_dump_json())
         if pushes_left and game.run.pull and random.random() > 0.9:
             pushes_left -= 1
-            game.run = transitions.located(game.run, at(next(game.commits)))
+            moved = next(game.commits)
+            position = random.choice([at(moved), at(game.run.at.span.head, base=moved)])
+            game.run = transitions.located(game.run, position)
         if standing(game.run).state == "success":
             head = game.run.at.span.head
             assert {(gate.validator, head) for gate in start.gates} <= game.approvals
