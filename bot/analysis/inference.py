@@ -1,7 +1,7 @@
 """Working out a project's set-up and test commands from its manifests."""
 
+import re
 import shlex
-from fnmatch import fnmatch
 
 from bot.core.config import Commands
 from bot.core.values import Json
@@ -23,20 +23,26 @@ _MAKE_OWN_CODE_EDITABLE = (
     r"pip freeze | sed -n 's|^.* @ file://\(/work[^#]*\)$|\1|p' | "
     "xargs -r -I % pip install -q --no-deps -e %"
 )
+_TEST_FILES = {
+    "python": r"(^|/)test_[^/]*\.py$|_test\.py$|(^|/)tests?\.py$",
+    "node": r"\.(test|spec)\.[cm]?[jt]sx?$",
+    "other": r"_test\.go$|_(spec|test)\.rb$|Tests?\.(java|kt|cs|php)$|(^|/)Cargo\.toml$",
+}
+_NOT_OURS = re.compile(r"(^|/)(docs?|examples?|fixtures|node_modules|third_party|vendor)/")
 
 
 def infer_commands(paths: set[str], pyproject: Json, package: Json) -> Commands:
-    """A project with both kinds of tests has both run."""
-    node = _node(paths, package)
-    has_python_tests = any(fnmatch(path, "*test*.py") for path in paths)
-    has_python_manifest = bool(paths & {"pyproject.toml", "setup.py", "requirements.txt"})
-    signs = (has_python_tests, has_python_manifest)
-    python = _python(paths, pyproject) if (all(signs) if node else any(signs)) else None
-    if node and python:
-        return Commands(
-            setup=f"{node.setup} && {python.setup}", test=f"{node.test} && {python.test}"
-        )
-    return node or python or Commands()
+    """No test command at all, rather than one that would pass without running some suite."""
+    ours = [path for path in paths if not _NOT_OURS.search(path)]
+    suites = {kind for kind, name in _TEST_FILES.items() if any(map(re.compile(name).search, ours))}
+    known = {"node": node} if (node := _node(paths, package)) else {}
+    has_manifest = bool(paths & {"pyproject.toml", "setup.py", "requirements.txt"})
+    signs = (has_manifest, "python" in suites)
+    if all(signs) or (any(signs) and not node):
+        known["python"] = _python(paths, pyproject)
+    setup = " && ".join(str(commands.setup) for commands in known.values())
+    test = " && ".join(str(commands.test) for commands in known.values())
+    return Commands(setup=setup, test=test if suites <= known.keys() else None)
 
 
 def _node(paths: set[str], package: Json) -> Commands | None:

@@ -39,7 +39,7 @@ def run_tests(workshop: Workshop, repository: Repository, commit: str, trusted: 
         return Evidence(commit=commit, outcome="unavailable", summary=reason)
     commands = read_commands(repository, trusted)
     if not commands.test:
-        reason = f"No test command is known. Set `commands.test` in {CONFIG_PATH}."
+        reason = f"No command is known that runs them all. Set `commands.test` in {CONFIG_PATH}."
         return Evidence(commit=commit, outcome="unavailable", summary=reason)
     installation = workshop.set_up(repository, trusted, commands.setup)
     with workshop.worktree(repository) as worktree, tempfile.TemporaryDirectory() as reports:

@@ -82,7 +82,7 @@ def review(settings: Settings, folder: Path, base: str | None, head: str | None,
         trusted = checkout.resolve(base)
         work = Snapshot(checkout.resolve(head), {}) if head else checkout.snapshot(repository)
         span = repository.span(trusted, work.commit)
-        checkout.complete(repository, span)
+        checkout.fetch_for_review(repository, span, trusted)
         if not repository.changed_paths(span.base, span.head):
             raise GatecrewError(
                 f"Nothing to review: {head or 'the working tree'} adds no change to {base}. "
@@ -106,6 +106,7 @@ def build(settings: Settings, folder: Path, base: str, task: str) -> int:
     run = new_feature("local", Request.from_text(decode(os.fsencode(task))))
     with _opened(settings, folder) as local:
         commit = local.checkout.resolve(base)
+        local.checkout.require_every_file(commit)
         branch = branch_name(run, local.remote.tips(BRANCHES))
         start = Position(
             span=Span(base=commit, head=commit), branch=branch, base_branch=base, trusted=commit

@@ -15,6 +15,7 @@ Side = Literal["LEFT", "RIGHT"]
 
 # With room for an agent's own reading, what a context of a million tokens holds.
 MAX_DIFF_BYTES = 2_000_000
+BINARY = "binary"
 _STRAY_NULS = 4
 
 _STATUSES = {"A": "added", "D": "deleted", "M": "modified", "R": "renamed", "T": "replaced"}
@@ -39,7 +40,9 @@ class FileChange:
     old_blob: str | None
     blob: str | None
     binary: bool
+    has_nul: bool
     hunks: tuple[Hunk, ...]
+    encodings: tuple[str, str] | None = None  # old and new, if the text had to be decoded
 
     @property
     def skip_reason(self) -> str | None:
@@ -66,6 +69,8 @@ class FileChange:
             facts.append(f"was {self.old_kind}, now {self.kind}")
         elif (kind := self.kind or self.old_kind) != "plain file":
             facts.append(str(kind))
+        if self.encodings and len(set(self.encodings)) > 1 and self.old_blob and self.blob:
+            facts.append("was {}, now {}".format(*self.encodings))
         if self.binary:
             facts.append("binary, not shown")
         return f"{_shown(self.path)} ({'; '.join(facts)})"
@@ -140,6 +145,7 @@ def _file_change(record: str, old_path: str, path: str, patches: list[bytes]) ->
         old_blob=old_blob if old_mode.startswith(("10", "12")) else None,
         blob=blob if mode.startswith(("10", "12")) else None,
         binary=any(_BINARY.search(patch) for patch in patches),
+        has_nul=any(b"\0" in patch for patch in patches),
         hunks=tuple(hunk for patch in patches for hunk in parse_hunks(patch)),
     )
 
@@ -154,11 +160,17 @@ def decode(data: bytes) -> str:
     return data.decode(errors="backslashreplace")
 
 
+def encoding_of(content: bytes) -> str:
+    """To git one NUL makes a file binary, which would hide it from review."""
+    nuls = content.count(0)
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and nuls > len(content) // 4:
+        return "UTF-16"
+    return "UTF-8" if nuls <= _STRAY_NULS else BINARY
+
+
 def as_text(content: bytes) -> str | None:
-    """None for a binary file. To git, one NUL makes one, and so hides it from review."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", errors="backslashreplace")
-    return decode(content) if content.count(0) <= _STRAY_NULS else None
+    encoding = encoding_of(content)
+    return None if encoding == BINARY else content.decode(encoding, errors="backslashreplace")
 
 
 def _shown(path: str) -> str:

@@ -55,7 +55,8 @@ def next_move(run: Run) -> Move | None:
     """None when the run is at rest: only an event can move it on."""
     if run.closed or run.wait:
         return None
-    if run.is_building and run.at.called_off:
+    # A write that has begun is seen through, or its pull request would be left without a run.
+    if run.is_building and run.at.called_off and not (run.outbox and run.outbox.sent):
         return Stop("cancelled", run.at.called_off)
     if run.outbox:
         return Post(run.outbox) if isinstance(run.outbox, Round) else Push(run.outbox)
@@ -108,6 +109,6 @@ def _answer(run: Run) -> Move | None:
     """A request that leads to no work still gets a reply."""
     if run.leave.unanswered:
         return Decline(run.at.unpushable or "There is no open finding to fix.")
-    if run.review_asked:
+    if run.just_asked:
         return Decline("This commit has been judged, and the check shows the result.")
     return None

@@ -45,7 +45,11 @@ class Coverage(Value):
     skipped: dict[str, str]  # path to reason
 
 
-class Round(Value):
+class Outgoing(Value):
+    sent: bool = False  # it may have reached GitHub, even if the write seemed to fail
+
+
+class Round(Outgoing):
     """What the critic or reviewer, or both, said of one commit."""
 
     kind: Literal["round"] = "round"
@@ -53,10 +57,9 @@ class Round(Value):
     assessments: dict[Judge, Assessment]
     coverage: Coverage
     failure: str | None = None
-    sent: bool = False  # people may have seen it, even if posting failed
 
 
-class Draft(Value):
+class Draft(Outgoing):
     """A commit that is made but not yet pushed, with all it takes to make it again."""
 
     kind: Literal["draft"] = "draft"
@@ -109,7 +112,7 @@ class Run(Value):
     # What people have said.
     asked_by: str | None = None
     requests: int = 0  # how often a person has told this run to do something
-    review_asked: bool = False
+    just_asked: bool = False  # a command came in for this turn
     admitted: bool = True  # the latest change came from, or was let in by, a writer
     taken_over: bool = False
     leave: Leave = Leave()

@@ -10,16 +10,18 @@ def heed(run: Run | None, event: Event, *, authorised: bool, new_id: str) -> Run
     if isinstance(event, PullChanged):
         return _pull_changed(run or new_review(new_id, event.number), event, authorised)
     if not authorised:
+        # A label is only as good as whoever put it on last.
+        if run and isinstance(event, FixLabelled):
+            return run.but(leave=run.leave.but(by_label="none"))
         return run
     if isinstance(event, FeatureLabelled):
         return _asked(_labelled(run, event, new_id), event)
     if run is None and not event.on_pull:
         return None
-    run = _asked(run or new_review(new_id, event.number), event)
-    if run.pull and run.wait and run.wait.cause == "cancelled":
-        run = run.but(taken_over=True)
+    run = _asked(run or new_review(new_id, event.number), event).but(just_asked=True)
     if isinstance(event, FixLabelled):
-        return run.but(leave=run.leave.but(by_label="asked"), wait=None)
+        run = resumed(run)
+        return run.but(leave=run.leave.but(by_label="asked"))
     return _commanded(run, event.verb)
 
 
@@ -31,8 +33,10 @@ def _pull_changed(run: Run, event: PullChanged, authorised: bool) -> Run:
 
 def _labelled(run: Run | None, event: FeatureLabelled, new_id: str) -> Run:
     """Starts afresh, from the issue's present text, unless there is work to go on with."""
-    if run and not run.closed and (run.implemented or not run.wait):
-        return (_retried(run) if run.wait else run).but(taken_over=False)
+    if run and not run.closed:
+        unpushed_work = run.outbox and run.request == event.request
+        if run.implemented or unpushed_work or not run.wait:
+            return resumed(run).but(taken_over=False)
     # So that the new run takes off a label that the old one set.
     shown = Shown(labelled=run.shown.labelled if run else False)
     return new_feature(new_id, event.request, event.number).but(shown=shown)
@@ -47,9 +51,9 @@ def _commanded(run: Run, verb: Verb) -> Run:
         case "fix":
             return run.but(leave=run.leave.but(by_command="asked"), wait=None)
         case "review":
-            return resumed(run).but(review_asked=True)
+            return resumed(run)
         case "retry":
-            return _retried(run).but(review_asked=True)
+            return _retried(run)
 
 
 def _retried(run: Run) -> Run:

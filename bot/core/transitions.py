@@ -26,6 +26,8 @@ def located(run: Run, position: Position) -> Run:
         run = _overtaken(run)
     if rebased:
         run = run.but(gates=tuple(gate.but(verdict=None) for gate in run.gates))
+    if position.called_off and run.pull and run.just_asked:
+        run = run.but(taken_over=True)
     if FIX_LABEL not in position.labels:
         run = run.but(leave=run.leave.but(by_label="none"))
     return run.but(outbox=None) if isinstance(run.outbox, Draft) and not run.may_push else run
@@ -140,7 +142,7 @@ def stopped(run: Run, cause: Cause, reason: str, now: datetime) -> Run:
 
 def tidied(run: Run, now: datetime) -> Run:
     """End what has run out by the end of a turn."""
-    run = run.but(review_asked=False)
+    run = run.but(just_asked=False)
     if run.wait and now >= run.wait.deadline:
         return run.but(wait=run.wait.but(lapsed=True), leave=Leave())
     if not run.wait and not next_move(run):

@@ -26,8 +26,8 @@ def take_turn(crew: Crew, run: Run, *, patient: bool = False) -> Run:
         if move := moves.next_move(run):
             if isinstance(move, moves.Develop | moves.Assess | moves.RunTests):
                 run = _recorded(crew, run)
-            elif isinstance(move, moves.Post):
-                run = run.but(outbox=move.round.but(sent=True))
+            elif run.outbox and isinstance(move, moves.Post | moves.Push):
+                run = run.but(outbox=run.outbox.but(sent=True))
                 crew.effect("save", partial(crew.save, run))
             run = _made(move, crew, run)
     except GatecrewError as error:

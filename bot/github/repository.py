@@ -77,8 +77,10 @@ class GitHubRepository:
         return False
 
     def issue(self, number: int) -> Issue:
-        issue = self._api.get(f"{self._root}/issues/{number}")
-        return Issue(issue["state"] == "open", _labels(issue))
+        with _unless_absent():
+            issue = self._api.get(f"{self._root}/issues/{number}")
+            return Issue(issue["state"] == "open", _labels(issue))
+        return Issue(open=False, labels=frozenset())
 
     def pull(self, number: int) -> Pull:
         pull = self._api.get(f"{self._root}/pulls/{number}")
@@ -204,5 +206,5 @@ def _unless_absent() -> Iterator[None]:
     try:
         yield
     except RefusedError as error:
-        if error.status != 404:
+        if error.status not in (404, 410):
             raise

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from bot.core.config import CONFIG_PATH
 from bot.core.delegation import Edits
 from bot.core.errors import GatecrewError
 from bot.core.values import Span
@@ -95,11 +96,31 @@ class Checkout:
             repository.commit(edits, message, LOCAL_AUTHOR, datetime.now(UTC)), left_out
         )
 
-    def complete(self, repository: Repository, span: Span) -> None:
-        """A partial clone fetches files when it first compares them. Have that done now."""
-        if any(self.git_dir.glob("objects/pack/*.promisor")):
+    def fetch_for_review(self, repository: Repository, span: Span, trusted: str) -> None:
+        """A partial clone fetches files when it first reads them. Have that done now."""
+        if self._is_partial:
             diff = ("diff", "--shortstat", "--no-ext-diff", "--no-textconv", span.base, span.head)
             run_git(self._folder, *diff, env=_writing_to(repository))
+            with suppress(GitError):  # there need be no config
+                run_git(
+                    self._folder,
+                    "cat-file",
+                    "blob",
+                    f"{trusted}:{CONFIG_PATH}",
+                    env=_writing_to(repository),
+                )
+
+    def require_every_file(self, commit: str) -> None:
+        listing = ("rev-list", "--objects", "--missing=print", "--no-walk", commit)
+        if self._is_partial and "\n?" in self._ask(*listing):
+            raise GatecrewError(
+                f"This partial clone lacks some files of {commit[:7]}. Check that commit out in "
+                "full first; in a sparse checkout, with `git sparse-checkout disable`."
+            )
+
+    @property
+    def _is_partial(self) -> bool:
+        return any(self.git_dir.glob("objects/pack/*.promisor"))
 
     def _commit(self, ref: str) -> str | None:
         try:

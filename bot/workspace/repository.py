@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 
 from bot.core.delegation import Edits
-from bot.core.diff import Diff, FileChange, as_text, decode, parse_diff, parse_hunks
+from bot.core.diff import Diff, FileChange, as_text, decode, encoding_of, parse_diff, parse_hunks
 from bot.core.errors import GatecrewError
 from bot.core.values import Span
 from bot.workspace.process import NO_USER_CONFIG, TIMEOUT_SECONDS, GitError, line, run_git
@@ -112,20 +112,22 @@ class Repository:
 
     def diff(self, old: str, new: str) -> Diff:
         diff = parse_diff(self.git("diff-tree", "-r", "-z", "--raw", "--patch", "-M", old, new))
-        return Diff(tuple(self._as_text(file) if file.binary else file for file in diff.files))
+        return Diff(tuple(map(self._decoded, diff.files)))
 
-    def _as_text(self, file: FileChange) -> FileChange:
-        """A second look at what git called binary. An old side that really is counts as empty."""
-
-        def text_of(blob: str | None) -> str | None:
-            return as_text(self.git("cat-file", "blob", blob)) if blob else ""
-
-        if (new := text_of(file.blob)) is None:
+    def _decoded(self, file: FileChange) -> FileChange:
+        """A second look at a file with NULs. An old side that really is binary counts as empty."""
+        if not file.binary and not file.has_nul:
             return file
-        if (old := text_of(file.old_blob)) is None and not file.blob:
+        old, new = (
+            self.git("cat-file", "blob", id_) if id_ else b"" for id_ in (file.old_blob, file.blob)
+        )
+        if as_text(new if file.blob else old) is None:
             return file
-        blobs = [self._store((text or "").encode()) for text in (old, new)]
-        return replace(file, binary=False, hunks=parse_hunks(self.git("diff", "--text", *blobs)))
+        blobs = [self._store((as_text(content) or "").encode()) for content in (old, new)]
+        hunks = parse_hunks(self.git("diff", "--text", *blobs))
+        return replace(
+            file, binary=False, hunks=hunks, encodings=(encoding_of(old), encoding_of(new))
+        )
 
     def _store(self, content: bytes) -> str:
         return line(self.git("hash-object", "-w", "--stdin", stdin=content))

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from bot.core.config import CONFIG_PATH
@@ -72,7 +73,8 @@ class Workshop:
                 "The project's dependencies could not be installed. "
                 f"Set `commands.setup` in {CONFIG_PATH}.\n{log}"
             )
-        if copies := installed_copies(folder / "env", worktree.files / ".venv"):
+        tracked = partial(repository.entry, trusted)
+        if copies := installed_copies(tracked, folder / "env", worktree.files / ".venv"):
             raise GatecrewError(
                 f"Set-up installed a copy of {copies[0]}, so the tests would not run the change. "
                 f"Install it with `-e` in `commands.setup` of {CONFIG_PATH}."

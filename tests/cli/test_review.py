@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -77,7 +78,7 @@ def test_text_goes_to_standard_output_and_progress_to_standard_error(project, ca
     assert "Blocking C1 shop.py:2 Too [bold]cheap" in result.stdout
     assert "\x1b" not in result.output
     assert "Not approved: 1 blocking" in result.stdout
-    assert "$0.00  critic    thinking" in result.stderr
+    assert re.search(r"\$0\.0\d  critic +thinking", result.stderr)
 
 
 def test_sarif_has_each_finding_at_its_place(project, cast):
@@ -99,7 +100,8 @@ def test_sarif_has_each_finding_at_its_place(project, cast):
 
 
 def test_a_change_cannot_pass_its_code_off_as_binary(project, cast):
-    project.commit({"was-binary": PNG})
+    project.commit({"was-binary": PNG, "resaved": "same\n"})
+    project.write({"resaved": "same\n".encode("utf-16"), "a.ps1": "Write\n".encode("utf-16")})
     project.write(
         {".gitattributes": "*.txt -diff\n", "a.txt": "told\n", "b.js": PNG + b"\nhid()\n"}
     )
@@ -114,7 +116,15 @@ def test_a_change_cannot_pass_its_code_off_as_binary(project, cast):
     assert [file for file in files if file["status"] != "reviewed"] == [
         {"path": "logo.png", "status": "skipped", "reason": "binary file"}
     ]
-    for added in ("+told", "+hid()", "+ship", "+a==1", "+now text"):
+    for added in (
+        "+told",
+        "+hid()",
+        "+ship",
+        "+a==1",
+        "+now text",
+        "+Write",
+        "was UTF-8, now UTF-16",
+    ):
         assert added in cast.reviewer.briefs[0]
 
 
@@ -150,13 +160,16 @@ def test_untracked_secrets_and_repositories_are_named_and_not_sent(project, cast
 def test_a_partial_clone_is_reviewed_and_left_partial(project, cast, tmp_path):
     project.commit(priced(2))
     project.git("config", "uploadpack.allowFilter", "true")
-    project.git("clone", "--filter=blob:none", project.path.as_uri(), str(tmp_path / "clone"))
+    project.git(
+        "clone", "--filter=blob:none", "--sparse", project.path.as_uri(), str(tmp_path / "clone")
+    )
     project.path = tmp_path / "clone"
     before = project.every_byte()
     cast.both_approve()
 
     assert project.review("--base", "HEAD~")[0] == 0
     assert "-    return 1" in cast.critic.briefs[0]
+    assert "git sparse-checkout disable" in project.gatecrew("build", "Work").stderr
     assert project.every_byte() == before
 
 

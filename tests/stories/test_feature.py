@@ -373,3 +373,43 @@ def test_no_token_is_ever_written_to_disk(world, cast):
     for secret in (*(token.value for token in world.hub.tokens), cast.api.key, "x-access-token"):
         assert secret.encode() not in stored
     assert b"extraheader" not in stored.lower()
+
+
+def test_a_pull_request_opened_just_as_the_label_comes_off_still_gets_its_check(world, cast):
+    world.hub.fail("POST", "/pulls$", 502, after_effect=True)
+    world.hub.before(
+        "POST", "/pulls$", lambda: world.maintainer.unlabels(world.repo.issues[1], "gatecrew")
+    )
+    cast.developer.writes(priced(2))
+
+    world.feature()
+
+    assert world.pull.check.conclusion == "action_required"
+
+
+def test_work_that_was_paid_for_survives_the_label_coming_off(world, cast):
+    def unlabelled(request):
+        world.maintainer.unlabels(world.repo.issues[1], "gatecrew")
+        return together(*writing(priced(2)), work())
+
+    cast.developer.then(unlabelled)
+    issue = world.feature()
+    assert world.own_pushes == []
+
+    cast.both_approve()
+    world.maintainer.labels(issue, "gatecrew")
+    world.settle()
+
+    assert world.pull.check.conclusion == "success"
+
+
+def test_a_pull_request_whose_issue_is_deleted_can_be_taken_over(world, cast):
+    cast.developer.writes(priced(2))
+    cast.critic.then(refusal())
+    world.feature()
+    world.hub.fail("GET", "/issues/1$", 410, times=20)
+
+    cast.both_approve()
+    world.says(world.pull, "/gatecrew review")
+
+    assert world.pull.check.conclusion == "success"

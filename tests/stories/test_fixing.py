@@ -149,7 +149,8 @@ def test_taking_the_label_off_stops_the_push_and_the_command_still_works(world, 
         world.maintainer.unlabels(refused, "gatecrew:fix")
         return together(*writing(priced(3)), work(fixes=["C1", "R1"]))
 
-    cast.developer.then(unlabelled)
+    cast.developer.then(work(status="blocked"), unlabelled)
+    world.says(refused, "/gatecrew fix")
     world.maintainer.labels(refused, "gatecrew:fix")
     world.settle()
     assert (world.own_pushes, refused.check.conclusion) == ([], "failure")
@@ -161,3 +162,19 @@ def test_taking_the_label_off_stops_the_push_and_the_command_still_works(world, 
 
     assert refused.check.conclusion == "success"
     assert "| Critic | Approved. | 1 of 2 |" in refused.check.summary
+
+
+def test_a_label_put_back_by_someone_without_write_access_gives_no_leave(world, cast):
+    cast.both_approve()
+    pull = world.pull_request()
+    world.maintainer.labels(pull, "gatecrew:fix")
+    world.settle()
+    cast.critic.rejects(finding("Too cheap"))
+    cast.reviewer.approves()
+
+    world.maintainer.unlabels(pull, "gatecrew:fix")
+    world.repo.person("contributor", "triage").labels(pull, "gatecrew:fix")
+    world.maintainer.pushes("topic", priced(3))
+    world.settle()
+
+    assert (world.own_pushes, pull.check.conclusion) == ([], "failure")

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from contextlib import nullcontext
 
 import pytest
 
@@ -91,17 +92,24 @@ def test_nothing_is_mounted_through_a_symlink(project, evidence, tmp_path):
     assert list(outside.iterdir()) == []
 
 
-def test_set_up_may_not_leave_the_tests_a_copy_of_the_trusted_code(project, evidence):
+@pytest.mark.parametrize(
+    ("origin", "is_a_copy"),
+    [
+        ({"url": "file:///work/libs/shop", "dir_info": {}}, True),
+        ({"url": "file:///work/libs/shop", "dir_info": {"editable": True}}, False),
+        ({"url": "file:///work/dist/shop.whl", "archive_info": {}}, True),
+        ({"url": "file:///tmp/shop.whl", "archive_info": {}}, True),
+        ({"url": "file:///work/vendored.whl", "archive_info": {}}, False),
+    ],
+)
+def test_set_up_may_not_leave_a_copy_of_the_trusted_code(project, evidence, origin, is_a_copy):
     record = "/env/lib/python3/site-packages/shop-1.dist-info"
     setup = f"mkdir -p {record}; cp origin.json {record}/direct_url.json"
-    origin = {"url": "file:///work/libs/shop", "dir_info": {}}
-    copied = project.commit(config("true", setup) | {"origin.json": json.dumps(origin)})
-    origin["dir_info"]["editable"] = True
-    linked = project.commit({"origin.json": json.dumps(origin)})
+    files = {"origin.json": json.dumps(origin), "vendored.whl": ""}
+    commit = project.commit(config("true", setup) | files)
 
-    with pytest.raises(GatecrewError, match="a copy of /work/libs/shop"):
-        evidence(copied)
-    assert evidence(linked).outcome == "passed"
+    with pytest.raises(GatecrewError, match="a copy of /") if is_a_copy else nullcontext():
+        assert evidence(commit).outcome == "passed"
 
 
 @pytest.mark.parametrize(
@@ -149,7 +157,10 @@ def test_what_a_python_project_has_installed(paths, pyproject, packages):
 @pytest.mark.parametrize(
     ("paths", "script", "runners"),
     [
-        ({"package.json", "tools/test_build.py"}, "jest", ["npm test"]),
+        ({"package.json", "a.test.ts", "examples/test_a.py"}, "jest", ["npm test"]),
+        ({"package.json", "backend/pyproject.toml", "backend/test_a.py"}, "jest", []),
+        ({"setup.py", "test_a.py", "web/package.json", "web/a.spec.js"}, None, []),
+        ({"go.mod", "a_test.go", "scripts/test_release.py"}, None, []),
         ({"package.json", "setup.py", "test_a.py"}, "jest", ["npm test", "python -m"]),
         ({"package.json"}, 'echo "Error: no test specified" && exit 1', []),
     ],

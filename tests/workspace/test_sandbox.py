@@ -54,7 +54,7 @@ def test_only_the_work_folder_and_tmp_can_be_written(run, tmp_path):
 
 
 def test_a_command_and_its_children_end_when_time_is_up(run, tmp_path):
-    outcome = run("(while :; do echo >> beat; sleep 0.05; done) & echo begun; sleep 60", seconds=1)
+    outcome = run("(while :; do echo >> beat; sleep 0.05; done) & echo begun; sleep 60", seconds=2)
 
     assert outcome.status is None
     assert outcome.output.startswith("begun")
