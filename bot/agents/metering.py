@@ -1,5 +1,5 @@
 from bot.agents.bench import Bench
-from bot.core.budget import Spend, Usage
+from bot.core.budget import Spend, worst_case
 from bot.core.delegation import Delegation
 from bot.core.errors import OutageError
 from bot.model.messages import Prompt, Reply, UnbilledError
@@ -7,11 +7,8 @@ from bot.model.messages import Prompt, Reply, UnbilledError
 
 def metered_reply(bench: Bench, delegation: Delegation, prompt: Prompt) -> Reply:
     """Reserve the worst case first. A call whose cost is never learnt stays booked at that."""
-    worst = Usage(
-        cache_write_tokens=bench.model.input_ceiling(prompt), output_tokens=prompt.max_tokens
-    )
-    account = delegation.limits.account
-    entry = bench.ledger.reserve(account, delegation.role, worst.cost(prompt.model))
+    worst = worst_case(prompt.model, bench.model.input_ceiling(prompt), prompt.max_tokens)
+    entry = bench.ledger.reserve(delegation.limits.account, delegation.role, worst)
     try:
         reply = bench.model.reply(prompt)
     except UnbilledError:

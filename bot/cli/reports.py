@@ -10,11 +10,11 @@ from rich.text import Text
 
 from bot.core.budget import Spend
 from bot.core.check import standing
-from bot.core.findings import Finding
+from bot.core.findings import Finding, in_order
 from bot.core.run import Run
-from bot.core.text import printable
+from bot.core.text import dollars, printable
 from bot.core.values import Json
-from bot.core.wording import dollars, files_read, in_order, tally
+from bot.core.wording import files_read, tally
 
 Verdict = Literal["approved", "changes_requested", "incomplete"]
 EXIT_STATUS: dict[Verdict, int] = {"approved": 0, "changes_requested": 1, "incomplete": 2}

@@ -10,10 +10,11 @@ from rich.text import Text
 from bot.cli.in_process import MemoryLedger
 from bot.cli.reports import finding_text
 from bot.core.errors import GatecrewError
+from bot.core.findings import in_order
 from bot.core.naming import BRANCHES, branch_name
 from bot.core.run import Draft, Position, Round, Run, Shown
-from bot.core.text import one_line
-from bot.core.wording import dollars, in_order, round_verdict
+from bot.core.text import dollars, one_line
+from bot.core.wording import round_verdict
 from bot.workspace.checkout import LOCAL_AUTHOR
 from bot.workspace.remote import Remote
 

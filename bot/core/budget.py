@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from bot.core.errors import GatecrewError
+from bot.core.text import dollars
 from bot.core.values import RoleName, Value
 
 
@@ -50,6 +51,11 @@ class Usage(Value):
         return factor * per_million / 1e6
 
 
+def worst_case(model: str, input_tokens: int, max_tokens: int) -> float:
+    """The whole prompt written to the cache, and the longest reply."""
+    return Usage(cache_write_tokens=input_tokens, output_tokens=max_tokens).cost(model)
+
+
 class Spend(Value):
     input_tokens: int = 0
     output_tokens: int = 0
@@ -76,9 +82,9 @@ class Cap(Value):
     def check(self, committed: float, wanted: float) -> None:
         if committed + wanted > self.usd:
             raise GatecrewError(
-                f"The spend cap of ${self.usd:.2f} does not allow the next model call: "
-                f"${committed:.2f} is spent or reserved, and the call could cost ${wanted:.2f}. "
-                f"To go on, raise {self.setting}."
+                f"The spend cap of {dollars(self.usd)} does not allow the next model call: "
+                f"{dollars(committed)} is spent or reserved, and the call could cost "
+                f"{dollars(wanted)}. To go on, raise {self.setting}."
             )
 
 

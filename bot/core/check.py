@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from bot.core.moves import Assess, Decline, Develop, Finish, Move, Post, Push, RunTests, next_move
 from bot.core.run import Run
@@ -10,9 +10,8 @@ from bot.core.text import counted
 
 CHECK_NAME = "Gatecrew"
 
-# Never neutral or skipped: GitHub counts those as passing.
+# Worst first. Never neutral or skipped: GitHub counts those as passing.
 State = Literal["failure", "action_required", "timed_out", "cancelled", "in_progress", "success"]
-_WORST_FIRST = ("failure", "action_required", "timed_out", "cancelled", "in_progress", "success")
 
 _WAITS = {
     "draft": "Waiting until this is ready for review",
@@ -40,7 +39,7 @@ def check_for(head: str, runs: Sequence[Run], open_pulls: Collection[int] = ()) 
         if all(run.pull != pull for run in here)
     ]
     superseded = Check("cancelled", "No longer the head of an open pull request")
-    return min(checks, key=lambda check: _WORST_FIRST.index(check.state), default=superseded)
+    return min(checks, key=lambda check: get_args(State).index(check.state), default=superseded)
 
 
 def standing(run: Run) -> Check:
@@ -54,8 +53,7 @@ def standing(run: Run) -> Check:
     if move and not isinstance(move, Finish | Decline):
         return Check("in_progress", _doing(move))
     if not run.all_passed:
-        blockers = sum(finding.blocks for finding in run.findings)
-        return Check("failure", f"Not approved: {counted(blockers, 'blocking finding')}")
+        return Check("failure", f"Not approved: {counted(len(run.blockers), 'blocking finding')}")
     tests = ", and the tests pass" if run.kind == "feature" else ""
     return Check("success", f"The critic and the reviewer approve{tests}")
 

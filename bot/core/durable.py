@@ -18,9 +18,5 @@ class Durable(Protocol):
         Results are stored as JSON, read back as the type `shape`, and must never hold a token.
         """
 
-    def effect(self, name: str, action: Callable[[], None]) -> None:
-        """A step with no result."""
-        self.step(name, type(None), action)
-
     def parallel(self, delegations: Sequence[Delegation]) -> list[Report]:
         """Run one agent for each delegation, side by side, and report in the same order."""

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal, cast
 
-from pydantic import Field
+from pydantic import Field, TypeAdapter
 
 from bot.core.values import Request, Value
 
@@ -56,6 +56,7 @@ class Commanded(Happening):
 Event = Annotated[
     FeatureLabelled | FixLabelled | PullChanged | Commanded, Field(discriminator="kind")
 ]
+EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
 
 def command_in(comment: str) -> Verb | None:

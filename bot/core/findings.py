@@ -1,6 +1,7 @@
 """The one shape of a finding, whoever raised it."""
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, Protocol, TypeVar
 
 from bot.core.values import Validator, Value
 
@@ -33,6 +34,18 @@ class Finding(Value):
     @property
     def place(self) -> str:
         return f"{self.path}:{self.line}" if self.line else self.path or "test run"
+
+
+class _Graded(Protocol):
+    @property
+    def severity(self) -> Severity: ...
+
+
+G = TypeVar("G", bound=_Graded)
+
+
+def in_order(findings: Iterable[G]) -> list[G]:
+    return sorted(findings, key=lambda finding: finding.severity != "blocking")
 
 
 def next_id(findings: tuple[Finding, ...], role: Validator) -> str:

@@ -183,6 +183,10 @@ class Run(Value):
         return tuple(item for item in self.findings if item.open and item.role in roles)
 
     @property
+    def blockers(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.blocks)
+
+    @property
     def newest_findings(self) -> tuple[Finding, ...]:
         return tuple(finding for finding in self.findings if finding.round == self.rounds)
 

@@ -73,3 +73,7 @@ def clip(text: str, limit: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def dollars(usd: float) -> str:
+    return f"${usd:.2f}"

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from bot.core.events import FIX_LABEL
 from bot.core.evidence import Evidence
-from bot.core.findings import Finding, next_id
+from bot.core.findings import Finding, in_order, next_id
 from bot.core.leave import Leave
 from bot.core.moves import next_move
 from bot.core.run import Cause, Draft, Gate, Position, Round, Run, Verdict, Wait
@@ -126,7 +126,7 @@ def _findings_after(
         return finding.but(reply=item.note, settled_at=commit if item.status == "settled" else None)
 
     findings = tuple(map(confirmed, run.findings))
-    for new in sorted(assessment.findings, key=lambda new: new.severity != "blocking"):
+    for new in in_order(assessment.findings):
         number = next_id(findings, role)
         findings += (Finding(id=number, role=role, commit=commit, round=run.rounds, **dict(new)),)
     return findings

@@ -3,13 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from bot.core.findings import Finding
+from bot.core.findings import Finding, in_order
 from bot.core.run import MAX_CYCLES, Coverage, Gate, Round, Run
 from bot.core.text import counted
-
-
-def in_order(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: finding.severity != "blocking")
 
 
 def tally(findings: Iterable[Finding]) -> str:
@@ -40,7 +36,3 @@ def gate_state(run: Run, gate: Gate) -> str:
     if not run.position or not run.has_judged(gate):
         return "No verdict on this commit yet."
     return "Approved." if run.has_passed(gate) else "Not approved."
-
-
-def dollars(usd: float) -> str:
-    return f"${usd:.2f}"

@@ -6,9 +6,12 @@ from datetime import UTC, datetime
 from typing import Protocol, TypeVar
 
 from bot.agents.bench import Bench
+from bot.analysis.project import read_config
+from bot.core.budget import Account
 from bot.core.config import Policy
 from bot.core.run import Draft, Position, Round, Run, Shown
-from bot.workspace.repository import Author
+from bot.core.values import RoleName
+from bot.workspace.repository import Author, Repository
 
 T = TypeVar("T")
 
@@ -46,7 +49,17 @@ class Crew:
         return self.bench.durable.step(name, shape, action)
 
     def effect(self, name: str, action: Callable[[], None]) -> None:
-        self.bench.durable.effect(name, action)
+        """A step with no result."""
+        self.step(name, type(None), action)
 
     def now(self) -> datetime:
         return self.step("now", datetime, lambda: datetime.now(UTC).replace(microsecond=0))
+
+    def models(self, repository: Repository, trusted: str) -> dict[RoleName, str]:
+        return self.policy.models | read_config(repository, trusted).models
+
+    def account(self, run: Run, role: RoleName) -> Account:
+        """Fixes to a person's pull request share one cap, and each commit's review has its own."""
+        if run.kind == "feature" or role == "developer":
+            return Account(run=run.id, name="feature", cap=self.policy.feature_cap)
+        return Account(run=run.id, name=f"review of {run.at.span.head}", cap=self.policy.review_cap)

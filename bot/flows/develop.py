@@ -4,10 +4,9 @@ from datetime import datetime
 
 from bot.agents.loop import run_agent
 from bot.agents.roles import DEVELOPER
-from bot.analysis.project import read_commands, read_config
+from bot.analysis.project import read_commands
 from bot.analysis.testing import run_tests
 from bot.core import transitions
-from bot.core.budget import Account
 from bot.core.config import Commands
 from bot.core.delegation import Delegation, Edits, Inputs
 from bot.core.errors import GatecrewError
@@ -67,7 +66,7 @@ def _set_up(crew: Crew, run: Run, findings: tuple[Finding, ...]) -> Delegation:
     """Dependencies are installed first, so that a failure to do so costs nothing."""
     span, trusted, workshop = run.at.span, run.at.trusted, crew.bench.workshop
     repository = crew.bench.source(span.head, trusted)
-    models = crew.policy.models | read_config(repository, trusted).models
+    models = crew.models(repository, trusted)
     can_run = not workshop.sandbox.unavailable
     commands = read_commands(repository, trusted) if can_run else Commands()
     if commands.setup:
@@ -79,7 +78,7 @@ def _set_up(crew: Crew, run: Run, findings: tuple[Finding, ...]) -> Delegation:
             request=run.request, span=span, trusted=trusted, findings=findings, commands=commands
         ),
         models["developer"],
-        Account(run=run.id, name="feature", cap=crew.policy.feature_cap),
+        crew.account(run, "developer"),
         can_run,
     )
 

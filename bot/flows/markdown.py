@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 
 from bot.core.check import standing
 from bot.core.events import FEATURE_LABEL, FIX_LABEL
-from bot.core.findings import Finding
+from bot.core.findings import Finding, in_order
 from bot.core.run import Cause, Draft, Round, Run
-from bot.core.text import code_span, escape, escape_line
-from bot.core.wording import cycles_used, dollars, files_read, gate_state, in_order, round_verdict
+from bot.core.text import code_span, dollars, escape, escape_line
+from bot.core.wording import cycles_used, files_read, gate_state, round_verdict
 
 MAX_BYTES = 60_000  # under GitHub's limit on every body
 
@@ -60,7 +60,7 @@ def review_body(run: Run, round_: Round, on_lines: Collection[Finding], usd: flo
             f"**{role.title()}:** {escape_line(said.summary)}"
             for role, said in round_.assessments.items()
         ),
-        _how_to_fix(run) if any(finding.blocks for finding in run.findings) else "",
+        _how_to_fix(run) if run.blockers else "",
         *(f"---\n\n{_in_full(finding)}" for finding in new if finding not in on_lines),
     )
 
@@ -81,12 +81,11 @@ def check_page(runs: Sequence[tuple[Run, float]]) -> str:
 
 def call_for_help(run: Run) -> str:
     assert run.wait
-    blockers = [finding for finding in run.findings if finding.blocks]
     where = f" on #{run.pull}" if run.issue and run.pull else ""
     return _joined(
         f"{_addressed(run)}Gatecrew has stopped{where}.",
         _what_next(run),
-        *(map(_both_positions, blockers) if run.wait.cause == "deadlock" else ()),
+        *(map(_both_positions, run.blockers) if run.wait.cause == "deadlock" else ()),
     )
 
 

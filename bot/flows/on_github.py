@@ -10,6 +10,7 @@ from bot.core.budget import Ledger
 from bot.core.check import check_for
 from bot.core.errors import GatecrewError
 from bot.core.events import FEATURE_LABEL, NEEDS_HUMAN_LABEL
+from bot.core.findings import Finding
 from bot.core.naming import BRANCHES, branch_name
 from bot.core.run import Draft, Position, Round, Run, Shown
 from bot.core.text import inert
@@ -90,15 +91,7 @@ class GitHubPublisher:
     def post(self, run: Run, round_: Round) -> None:
         assert run.pull
         pull, span, usd = run.pull, round_.span, self._usd(run)
-        diff = self.remote.obtain(span.head).diff(span.base, span.head)
-        on_lines = {
-            finding: LineComment(
-                file.path, finding.line, file.side, markdown.line_comment(run, finding)
-            )
-            for finding in run.newest_findings
-            if (file := diff.by_path.get(finding.path or ""))
-            if finding.line and file.shows(finding.line)
-        }
+        on_lines = self._line_comments(run, span)
         marker = markdown.marker(run, "round", run.rounds, span.head)
         try:
             body = markdown.review_body(run, round_, on_lines, usd)
@@ -110,6 +103,19 @@ class GitHubPublisher:
             self.github.review(
                 pull, span.head, marker, markdown.review_body(run, round_, (), usd), []
             )
+
+    def _line_comments(self, run: Run, span: Span) -> dict[Finding, LineComment]:
+        if not (findings := run.newest_findings):
+            return {}
+        diff = self.remote.obtain(span.head).diff(span.base, span.head)
+        return {
+            finding: LineComment(
+                file.path, finding.line, file.side, markdown.line_comment(run, finding)
+            )
+            for finding in findings
+            if (file := diff.by_path.get(finding.path or ""))
+            if finding.line and file.shows(finding.line)
+        }
 
     def finish(self, run: Run) -> None:
         assert run.pull

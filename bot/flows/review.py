@@ -1,13 +1,13 @@
 """Having the critic and the reviewer judge a change."""
 
 from bot.agents.roles import ROLES
-from bot.analysis.project import read_config
 from bot.core import transitions
-from bot.core.budget import Account, Usage
+from bot.core.budget import worst_case
 from bot.core.delegation import Delegation, Inputs
 from bot.core.errors import GatecrewError
 from bot.core.run import Coverage, Gate, Round, Run
 from bot.core.submissions import Assessment
+from bot.core.text import dollars
 from bot.core.values import Judge, Value
 from bot.flows.crew import Crew
 from bot.workspace.repository import Repository
@@ -59,7 +59,7 @@ def post(crew: Crew, run: Run, round_: Round) -> Run:
 def _plan(crew: Crew, run: Run, gates: tuple[Gate, ...]) -> Plan:
     span, trusted = run.at.span, run.at.trusted
     repository = crew.bench.source(span.head, trusted)
-    models = crew.policy.models | read_config(repository, trusted).models
+    models = crew.models(repository, trusted)
     diff = repository.diff(span.base, span.head)
     delegations = {}
     for gate in gates:
@@ -74,7 +74,7 @@ def _plan(crew: Crew, run: Run, gates: tuple[Gate, ...]) -> Plan:
             evidence=run.evidence_here,
         )
         delegations[role] = ROLES[role].delegate(
-            _OBJECTIVES[role], inputs, models[role], _account(crew, run)
+            _OBJECTIVES[role], inputs, models[role], crew.account(run, role)
         )
     _check_affordable(list(delegations.values()), len(diff.numbered()))
     skipped = {file.path: file.skip_reason for file in diff.files if file.skip_reason}
@@ -85,14 +85,14 @@ def _check_affordable(delegations: list[Delegation], characters: int) -> None:
     """Paying for one judge when the other cannot start would buy no verdict."""
     tokens = characters // CHARACTERS_PER_TOKEN
     needed = sum(
-        Usage(cache_write_tokens=tokens, output_tokens=item.limits.tokens_per_turn).cost(item.model)
+        worst_case(item.model, tokens, item.limits.tokens_per_turn)
         for item in delegations
         if not item.inputs.since
     )
     if needed > (cap := delegations[0].limits.account.cap).usd:
         raise GatecrewError(
-            f"Reading this change could cost ${needed:.2f}, which is over the cap of "
-            f"${cap.usd:.2f}. Split the change, or raise {cap.setting}."
+            f"Reading this change could cost {dollars(needed)}, which is over the cap of "
+            f"{dollars(cap.usd)}. Split the change, or raise {cap.setting}."
         )
 
 
@@ -102,9 +102,3 @@ def _last_judged(repository: Repository, run: Run, gate: Gate) -> str | None:
         return None
     judged = gate.verdict.span.head
     return judged if repository.is_ancestor(judged, run.at.span.head) else None
-
-
-def _account(crew: Crew, run: Run) -> Account:
-    if run.kind == "feature":
-        return Account(run=run.id, name="feature", cap=crew.policy.feature_cap)
-    return Account(run=run.id, name=f"review of {run.at.span.head}", cap=crew.policy.review_cap)

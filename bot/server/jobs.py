@@ -6,12 +6,11 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
-from pydantic import TypeAdapter
 
 from bot.agents.loop import run_agent
 from bot.core.delegation import Delegation
 from bot.core.errors import GatecrewError
-from bot.core.events import Event, Origin, PullChanged
+from bot.core.events import EVENT, Event, Origin, PullChanged
 from bot.core.moves import next_move
 from bot.core.run import Run
 from bot.core.values import Json
@@ -67,7 +66,7 @@ class Jobs:
         @DBOS.workflow(name="react")
         def react(event: Json) -> None:
             try:
-                intake.acknowledge(services, TypeAdapter(Event).validate_python(event))
+                intake.acknowledge(services, EVENT.validate_python(event))
             except GatecrewError as error:
                 log.warning("No reaction was left: %s", error)
 

@@ -3,14 +3,11 @@
 from collections.abc import Callable
 
 import sqlalchemy as sa
-from pydantic import TypeAdapter
 
-from bot.core.events import Event, Origin
+from bot.core.events import EVENT, Event, Origin
 from bot.core.values import Value
 from bot.store.database import Connection, Engine, now
 from bot.store.schema import holders, inbox, runs
-
-_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
 
 class Letter(Value):
@@ -56,7 +53,7 @@ class Inbox:
                 Letter(
                     sequence=row.sequence,
                     delivery=row.delivery,
-                    event=_EVENT.validate_json(row.event),
+                    event=EVENT.validate_json(row.event),
                 )
                 for row in connection.execute(query)
             ]
@@ -65,7 +62,7 @@ class Inbox:
         """The repository as its latest event described it."""
         query = sa.select(inbox.c.event).where(inbox.c.key == key).order_by(inbox.c.sequence.desc())
         with self._engine.connect() as connection:
-            return _EVENT.validate_json(connection.execute(query.limit(1)).scalar_one()).origin
+            return EVENT.validate_json(connection.execute(query.limit(1)).scalar_one()).origin
 
 
 def key_of(repository: int, number: int) -> str:

@@ -88,27 +88,19 @@ class Checkout:
         git("update-index", "--add", "--replace", "-z", "--stdin", stdin=os.fsencode(wanted))
         if (tree := git("write-tree")) == repository.tree_of(head):
             return Snapshot(head, left_out)
-        edits, message = (
-            Edits(parent=head, tree=tree),
-            "(Uncommitted changes, with no description.)",
-        )
-        return Snapshot(
-            repository.commit(edits, message, LOCAL_AUTHOR, datetime.now(UTC)), left_out
-        )
+        message = "(Uncommitted changes, with no description.)"
+        edits = Edits(parent=head, tree=tree)
+        commit = repository.commit(edits, message, LOCAL_AUTHOR, datetime.now(UTC))
+        return Snapshot(commit, left_out)
 
     def fetch_for_review(self, repository: Repository, span: Span, trusted: str) -> None:
         """A partial clone fetches files when it first reads them. Have that done now."""
         if self._is_partial:
+            env = _writing_to(repository)
             diff = ("diff", "--shortstat", "--no-ext-diff", "--no-textconv", span.base, span.head)
-            run_git(self._folder, *diff, env=_writing_to(repository))
+            run_git(self._folder, *diff, env=env)
             with suppress(GitError):  # there need be no config
-                run_git(
-                    self._folder,
-                    "cat-file",
-                    "blob",
-                    f"{trusted}:{CONFIG_PATH}",
-                    env=_writing_to(repository),
-                )
+                run_git(self._folder, "cat-file", "blob", f"{trusted}:{CONFIG_PATH}", env=env)
 
     def require_every_file(self, commit: str) -> None:
         listing = ("rev-list", "--objects", "--missing=print", "--no-walk", commit)

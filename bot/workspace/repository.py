@@ -118,16 +118,20 @@ class Repository:
         """A second look at a file with NULs. An old side that really is binary counts as empty."""
         if not file.binary and not file.has_nul:
             return file
-        old, new = (
-            self.git("cat-file", "blob", id_) if id_ else b"" for id_ in (file.old_blob, file.blob)
-        )
-        if as_text(new if file.blob else old) is None:
+        new = self._blob(file.blob)
+        if as_text(new) is None:
+            return file
+        old = self._blob(file.old_blob)
+        if not file.blob and as_text(old) is None:
             return file
         blobs = [self._store((as_text(content) or "").encode()) for content in (old, new)]
         hunks = parse_hunks(self.git("diff", "--text", *blobs))
         return replace(
             file, binary=False, hunks=hunks, encodings=(encoding_of(old), encoding_of(new))
         )
+
+    def _blob(self, blob: str | None) -> bytes:
+        return self.git("cat-file", "blob", blob) if blob else b""
 
     def _store(self, content: bytes) -> str:
         return line(self.git("hash-object", "-w", "--stdin", stdin=content))
@@ -152,7 +156,7 @@ class Repository:
         return next((entry for entry in self.entries(revision, path) if entry.path == path), None)
 
     def content(self, entry: Entry) -> bytes:
-        return self.git("cat-file", "blob", entry.id)
+        return self._blob(entry.id)
 
     def read(self, revision: str, path: str) -> bytes | None:
         entry = self.entry(revision, path)

@@ -25,9 +25,10 @@ class Worktree:
         while nested := [name for name in new if name.endswith(b"/")]:
             for name in nested:
                 git_dir = self.files / os.fsdecode(name) / ".git"
-                git_dir.unlink() if git_dir.is_symlink() or git_dir.is_file() else shutil.rmtree(
-                    git_dir
-                )
+                if git_dir.is_symlink() or git_dir.is_file():
+                    git_dir.unlink()
+                else:
+                    shutil.rmtree(git_dir)
             new = self._list("--others", "--exclude-standard")
         changed = b"\0".join([*self._list("--modified"), *new])
         self._git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=changed)
