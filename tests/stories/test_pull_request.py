@@ -51,7 +51,7 @@ def test_an_approval_does_not_carry_over_to_a_new_commit(world, cast):
     assert "+    return 2" not in cast.reviewer.briefs[1]
 
 
-def test_the_authors_own_fix_is_confirmed_and_only_our_thread_is_resolved(world, cast):
+def test_the_authors_own_fix_is_confirmed_and_its_thread_is_resolved(world, cast):
     cast.critic.rejects(finding("Too cheap")).approves(settles=["C1"])
     cast.reviewer.approves().approves()
     pull = world.pull_request()
