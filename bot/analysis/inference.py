@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from bot.core.config import Commands
+from bot.core.commands import Commands
 from bot.core.values import Json
 
 _TEST_GROUPS = ("test", "tests", "testing")

@@ -4,7 +4,8 @@ import json
 import tomllib
 
 from bot.analysis.inference import infer_commands
-from bot.core.config import CONFIG_PATH, Commands, RepositoryConfig, parse_config
+from bot.core.commands import Commands
+from bot.core.config import CONFIG_PATH, RepositoryConfig, parse_config
 from bot.core.errors import GatecrewError
 from bot.workspace.repository import Repository
 

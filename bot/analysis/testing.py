@@ -12,6 +12,7 @@ from bot.analysis.project import read_commands
 from bot.core.config import CONFIG_PATH
 from bot.core.evidence import Evidence
 from bot.core.text import clip, counted
+from bot.core.values import Span
 from bot.workspace.repository import Repository
 from bot.workspace.sandbox import REPORT_NAME, Outcome
 from bot.workspace.workshop import Workshop
@@ -33,25 +34,25 @@ class Tally:
         return f"{counted(self.passed, 'test')} passed{skips}."
 
 
-def run_tests(workshop: Workshop, repository: Repository, commit: str, trusted: str) -> Evidence:
+def run_tests(workshop: Workshop, repository: Repository, span: Span, trusted: str) -> Evidence:
     """Test a clean export of the commit, with the trusted commit's commands and no network."""
     if reason := workshop.sandbox.unavailable:
-        return Evidence(commit=commit, outcome="unavailable", summary=reason)
+        return Evidence(span=span, outcome="unavailable", summary=reason)
     commands = read_commands(repository, trusted)
     if not commands.test:
         reason = f"No command is known that runs them all. Set `commands.test` in {CONFIG_PATH}."
-        return Evidence(commit=commit, outcome="unavailable", summary=reason)
+        return Evidence(span=span, outcome="unavailable", summary=reason)
     installation = workshop.set_up(repository, trusted, commands.setup)
     with workshop.worktree(repository) as worktree, tempfile.TemporaryDirectory() as reports:
-        worktree.show(commit)
+        worktree.show(span.head)
         outcome = workshop.run(commands.test, worktree, installation, TEST_SECONDS, Path(reports))
         tally = _read_report(Path(reports, REPORT_NAME))
     fault = _fault(outcome, tally, report_expected="GATECREW_JUNIT" in commands.test)
     if fault:
         output = f"$ {commands.test}\n{clip(outcome.output, 6000)}"
-        return Evidence(commit=commit, outcome="failed", summary=fault, output=output)
+        return Evidence(span=span, outcome="failed", summary=fault, output=output)
     summary = str(tally) if tally else "The test command passed."
-    return Evidence(commit=commit, outcome="passed", summary=summary)
+    return Evidence(span=span, outcome="passed", summary=summary)
 
 
 def _fault(outcome: Outcome, tally: Tally | None, *, report_expected: bool) -> str | None:

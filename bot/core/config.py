@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, ValidationError
 
 from bot.core.budget import PRICES, Cap
+from bot.core.commands import Commands, Folders
 from bot.core.errors import GatecrewError
+from bot.core.scan import AnalysisConfig
 from bot.core.values import RoleName, Value, explain
 
 CONFIG_PATH = ".github/gatecrew.toml"
@@ -19,26 +21,14 @@ def _priced(model: str) -> str:
     return model
 
 
-def _typeable(command: str) -> str:
-    if "\xa0" in command:
-        raise ValueError("it holds a no-break space, as pasted text often does; type a plain one")
-    return command
-
-
-Command = Annotated[str, AfterValidator(_typeable)]
 ModelName = Annotated[str, AfterValidator(_priced)]
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 
 
-class Commands(Value):
-    """Shell commands. None is worked out from the project's files; "" is no command."""
-
-    setup: Command | None = None
-    test: Command | None = None
-
-
 class RepositoryConfig(Value):
     commands: Commands = Commands()
+    folders: Folders = Field(default_factory=dict)
+    analysis: AnalysisConfig = AnalysisConfig()
     models: dict[RoleName, ModelName] = Field(default_factory=dict)
 
 

@@ -1,7 +1,8 @@
 """What an agent is given, and what comes back."""
 
 from bot.core.budget import Account
-from bot.core.config import Commands, Effort
+from bot.core.commands import Commands
+from bot.core.config import Effort
 from bot.core.evidence import Evidence
 from bot.core.findings import Finding
 from bot.core.values import Json, Request, RoleName, Span, Value

@@ -8,6 +8,18 @@ from bot.core.values import Validator, Value
 Severity = Literal["blocking", "minor"]
 
 
+class Observation(Value):
+    """What code, as opposed to an agent, found wrong."""
+
+    key: str  # the same for the same fault on a later commit, wherever its line has moved
+    severity: Severity
+    path: str | None
+    line: int | None
+    title: str
+    body: str
+    remedy: str
+
+
 class Finding(Value):
     id: str
     role: Validator

@@ -153,7 +153,7 @@ class Run(Value):
     @property
     def evidence_here(self) -> Evidence | None:
         """The test run of the present head, if there has been one."""
-        here = self.evidence and self.position and self.evidence.commit == self.at.span.head
+        here = self.evidence and self.position and self.evidence.span.head == self.at.span.head
         return self.evidence if here else None
 
     def gate(self, validator: Validator) -> Gate:

@@ -85,7 +85,7 @@ def tested(run: Run, evidence: Evidence) -> Run:
     standing = run.open_findings(run.gate("tests"))
     findings = [finding for finding in run.findings if finding not in standing]
     if passed:
-        findings += [finding.but(settled_at=evidence.commit) for finding in standing]
+        findings += [finding.but(settled_at=evidence.span.head) for finding in standing]
     else:
         findings.append(
             Finding(
@@ -97,7 +97,7 @@ def tested(run: Run, evidence: Evidence) -> Run:
                 title=evidence.summary,
                 body=fenced(evidence.output),
                 remedy="Make the tests pass, without weakening them.",
-                commit=evidence.commit,
+                commit=evidence.span.head,
                 answer=standing[0].answer if standing else "",
             )
         )

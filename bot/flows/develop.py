@@ -7,7 +7,7 @@ from bot.agents.roles import DEVELOPER
 from bot.analysis.project import read_commands
 from bot.analysis.testing import run_tests
 from bot.core import transitions
-from bot.core.config import Commands
+from bot.core.commands import Commands
 from bot.core.delegation import Delegation, Edits, Inputs
 from bot.core.errors import GatecrewError
 from bot.core.evidence import Evidence
@@ -102,7 +102,7 @@ def _holding(crew: Crew, run: Run, draft: Draft | None) -> Repository:
 def _evidence(crew: Crew, run: Run, draft: Draft | None) -> Evidence:
     def collect() -> Evidence:
         crew.bench.progress("harness", "running the tests")
-        commit = draft.commit if draft else run.at.span.head
-        return run_tests(crew.bench.workshop, _holding(crew, run, draft), commit, run.at.trusted)
+        span = run.at.span.but(head=draft.commit) if draft else run.at.span
+        return run_tests(crew.bench.workshop, _holding(crew, run, draft), span, run.at.trusted)
 
     return crew.step("tests", Evidence, collect)

@@ -50,7 +50,7 @@ class Game:
             case moves.RunTests():
                 outcome = self.random.choice(["passed"] * 5 + ["failed", "unavailable"])
                 self.note("tests", outcome == "passed")
-                evidence = Evidence(commit=run.at.span.head, outcome=outcome, summary="Ran.")
+                evidence = Evidence(span=run.at.span, outcome=outcome, summary="Ran.")
                 return transitions.tested(run, evidence)
             case moves.Assess(gates):
                 said = {gate.validator: self.assessment(gate) for gate in gates}

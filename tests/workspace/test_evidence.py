@@ -10,6 +10,7 @@ import pytest
 from bot.analysis.inference import infer_commands
 from bot.analysis.testing import run_tests
 from bot.core.errors import GatecrewError
+from bot.core.values import Span
 from bot.workspace.checkout import Checkout
 from bot.workspace.workshop import Workshop
 
@@ -29,7 +30,9 @@ def reporting(*cases):
 def evidence(project, sandbox, tmp_path):
     repository = Checkout(project.path).borrow(tmp_path / "borrowed.git")
     workshop = Workshop(sandbox, tmp_path / "workshop")
-    return lambda commit, trusted=None: run_tests(workshop, repository, commit, trusted or commit)
+    return lambda commit, trusted=None: run_tests(
+        workshop, repository, Span(base=trusted or commit, head=commit), trusted or commit
+    )
 
 
 @pytest.mark.parametrize(
