@@ -3,10 +3,11 @@
 import os
 import tempfile
 from base64 import b64decode, b64encode
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from io import BytesIO
 from pathlib import Path
 
 from bot.core.delegation import Edits
@@ -157,6 +158,20 @@ class Repository:
 
     def content(self, entry: Entry) -> bytes:
         return self._blob(entry.id)
+
+    def blobs(self, ids: Iterable[str], max_bytes: int) -> dict[str, bytes]:
+        """Many files' contents at once, by id. Those larger than `max_bytes` are left out."""
+        if not (wanted := "\n".join(set(ids)).encode()):
+            return {}
+        listing = line(self.git("cat-file", "--batch-check", stdin=wanted))
+        rows = (row.split() for row in listing.splitlines() if " blob " in row)
+        sizes = {blob: int(size) for blob, _, size in rows if int(size) <= max_bytes}
+        stream = BytesIO(self.git("cat-file", "--batch", stdin="\n".join(sizes).encode()))
+        contents = {}
+        for blob, size in sizes.items():
+            stream.readline()  # each comes after a line about it, and before a newline
+            contents[blob] = stream.read(size + 1)[:size]
+        return contents
 
     def read(self, revision: str, path: str) -> bytes | None:
         entry = self.entry(revision, path)

@@ -1,0 +1,83 @@
+"""From the leads that a change introduced to the hits that a person reads."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from bot.analysis.static.leads import Lead
+from bot.analysis.static.silencing import comment_for, is_silenced
+from bot.core.findings import in_order
+from bot.core.scan import Hit
+from bot.core.text import code_span
+
+MAX_PER_RULE = 10
+_MAX_FILES_NAMED = 20
+
+
+def report(leads: Iterable[Lead], ignored: Collection[str]) -> tuple[Hit, ...]:
+    alike: dict[tuple[str, str, bool], list[Hit]] = defaultdict(list)
+    for key, lead in _keyed(lead for lead in leads if lead.rule not in ignored):
+        silenced = is_silenced(lead)
+        if lead.blocks or not silenced:
+            hit = _silenced(key, lead) if silenced else _hit(key, lead)
+            alike[lead.rule, hit.severity, silenced].append(hit)
+    return tuple(in_order(hit for kind, hits in alike.items() for hit in _folded(kind, hits)))
+
+
+def _keyed(leads: Iterable[Lead]) -> Iterable[tuple[str, Lead]]:
+    """No line number goes into a key. Leads that differ in nothing else are counted off."""
+    seen: Counter[str] = Counter()
+    for lead in sorted(leads, key=lambda lead: (lead.source.path, lead.lines.start)):
+        identity = _digest(lead.source.path, lead.rule, lead.subject, lead.shape)
+        seen[identity] += 1
+        yield f"{lead.rule}:{identity}:{seen[identity]}", lead
+
+
+def _hit(key: str, lead: Lead) -> Hit:
+    way_out = f" If it is harmless, say why beside a comment {code_span(comment_for(lead.rule))}."
+    return Hit(
+        key=key,
+        aspect=lead.fault.aspect,
+        severity="blocking" if lead.blocks else "minor",
+        path=lead.source.path or None,
+        line=lead.lines.start if lead.lines else None,
+        title=lead.fault.title,
+        body=f"{lead.fault.body} Rule: {code_span(lead.rule)}.",
+        remedy=lead.fault.remedy + (way_out if lead.blocks and lead.lines else ""),
+    )
+
+
+def _silenced(key: str, lead: Lead) -> Hit:
+    hit = _hit(key, lead)
+    return hit.but(
+        severity="minor",
+        title=f"{hit.title} (silenced)",
+        body=f"{hit.body} This would block, had the change not silenced it with a comment.",
+        remedy=f"Check that it is harmless. If not: {lead.fault.remedy}",
+    )
+
+
+def _folded(kind: tuple[str, str, bool], hits: Sequence[Hit]) -> Sequence[Hit]:
+    """The first few of a flood, and one hit of the same severity that stands for the rest."""
+    shown, rest = hits[:MAX_PER_RULE], hits[MAX_PER_RULE:]
+    if len(rest) < 2:
+        return hits
+    rule, severity, silenced = kind
+    # Dismissing one heap of blockers must not dismiss those that a later commit adds to it.
+    members = sorted(hit.key for hit in rest) if severity == "blocking" else []
+    files = Counter(hit.path for hit in rest if hit.path)
+    places = [f"{code_span(path)} ({count})" for path, count in files.most_common(_MAX_FILES_NAMED)]
+    if len(files) > len(places):
+        places.append(f"{len(files) - len(places)} more")
+    summary = rest[0].but(
+        key=f"{rule}:{_digest(kind, members)}:rest",
+        title=f"{len(rest)} more {'silenced ' if silenced else ''}hits of {code_span(rule)}",
+        body=f"{len(shown)} are listed apart. The rest: {', '.join(places) or 'no file'}.",
+        remedy="Settle them in the same way as those that are listed.",
+    )
+    return [*shown, summary]
+
+
+def _digest(*facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
