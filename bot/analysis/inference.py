@@ -1,97 +1,97 @@
-"""Working out a project's set-up and test commands from its manifests."""
+"""Which suites a project has: those in its config, and the usual ones for its manifests."""
 
 import re
-import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from posixpath import basename
 
-from bot.core.commands import Commands
-from bot.core.values import Json
+from bot.analysis.qa.files import Files, holds
+from bot.analysis.qa.suite import Suite, in_turn
+from bot.analysis.qa.toolchains import go, node, python, rust
+from bot.core.commands import Commands, Folders
+from bot.core.paths import is_test
 
-_TEST_GROUPS = ("test", "tests", "testing")
-_REQUIREMENTS = (
-    "requirements.txt",
-    *(
-        pattern.format(group)
-        for group in (*_TEST_GROUPS, "dev")
-        for pattern in ("requirements-{}.txt", "requirements_{}.txt", "{}-requirements.txt")
-    ),
-    *(f"requirements/{group}.txt" for group in _TEST_GROUPS),
+_LANGUAGES = (python, node, go, rust)
+_TEST_FILES = [
+    *(language.TOOLCHAIN.test_files for language in _LANGUAGES),
+    re.compile(r"_(spec|test)\.(rb|exs|dart)$|[a-z0-9]Tests?\.(java|kt|scala|cs|php|swift)$"),
+]
+_NOT_OURS = re.compile(
+    r"(^|/)(\.[^/]+|docs?|examples?|(__)?fixtures(__)?|node_modules|testdata|third_party|vendor)/"
 )
-# There is no .git here for setuptools-scm to read a version from.
-_NEW_ENVIRONMENT = "export SETUPTOOLS_SCM_PRETEND_VERSION=0.0.0 && python3 -m venv /env"
-# A requirements file can name one of the project's own folders, which pip would copy.
-_MAKE_OWN_CODE_EDITABLE = (
-    r"pip freeze | sed -n 's|^.* @ file://\(/work[^#]*\)$|\1|p' | "
-    "xargs -r -I % pip install -q --no-deps -e %"
-)
-_TEST_FILES = {
-    "python": r"(^|/)test_[^/]*\.py$|_test\.py$|(^|/)tests?\.py$",
-    "node": r"\.(test|spec)\.[cm]?[jt]sx?$",
-    "other": r"_test\.go$|_(spec|test)\.rb$|Tests?\.(java|kt|cs|php)$|(^|/)Cargo\.toml$",
-}
-_NOT_OURS = re.compile(r"(^|/)(docs?|examples?|fixtures|node_modules|third_party|vendor)/")
+_MANIFESTS = (*python.MANIFESTS, "package.json", "go.mod", "Cargo.toml")
 
 
-def infer_commands(paths: set[str], pyproject: Json, package: Json) -> Commands:
-    """No test command at all, rather than one that would pass without running some suite."""
-    ours = [path for path in paths if not _NOT_OURS.search(path)]
-    suites = {kind for kind, name in _TEST_FILES.items() if any(map(re.compile(name).search, ours))}
-    known = {"node": node} if (node := _node(paths, package)) else {}
-    has_manifest = bool(paths & {"pyproject.toml", "setup.py", "requirements.txt"})
-    signs = (has_manifest, "python" in suites)
-    if all(signs) or (any(signs) and not node):
-        known["python"] = _python(paths, pyproject)
-    setup = " && ".join(str(commands.setup) for commands in known.values())
-    test = " && ".join(str(commands.test) for commands in known.values())
-    return Commands(setup=setup, test=test if suites <= known.keys() else None)
+@dataclass(frozen=True)
+class Plan:
+    suites: tuple[Suite, ...]
+    build: str = ""  # the root's, if it is configured. Every suite may need it.
+    untested: tuple[str, ...] = ()  # folders whose test command is configured as none
+
+    @property
+    def setup(self) -> str:
+        return in_turn(*dict.fromkeys(suite.within(suite.setup) for suite in self.suites))
+
+    @property
+    def test(self) -> str:
+        if not any(suite.test for suite in self.suites):
+            return ""
+        return in_turn(self.build, *(each.within(each.build, each.test) for each in self.suites))
+
+    def misses(self, paths: Iterable[str]) -> list[str]:
+        """The test files that no suite would run."""
+        return [
+            path
+            for path in filter(holds_tests, paths)
+            if not any(suite.test and suite.reaches(path) for suite in self.suites)
+            if not any(holds(folder, path) for folder in self.untested)
+        ]
 
 
-def _node(paths: set[str], package: Json) -> Commands | None:
-    script = package.get("scripts", {}).get("test")
-    if not script or "no test specified" in script:  # what `npm init` writes
-        return None
-    install = "ci" if "package-lock.json" in paths else "install --no-package-lock"
-    return Commands(setup=f"npm {install} --no-audit --no-fund", test="npm test")
+def holds_tests(path: str) -> bool:
+    """Whether a runner would take this for a file of tests, as opposed to a helper or a sample."""
+    return not _NOT_OURS.search(path) and any(name.search(path) for name in _TEST_FILES)
 
 
-def _python(paths: set[str], pyproject: Json) -> Commands:
-    project, groups = pyproject.get("project", {}), _groups(pyproject)
-    extras = project.get("optional-dependencies", {})
-    wanted = _TEST_GROUPS if {*extras, *groups} & {*_TEST_GROUPS} else (*_TEST_GROUPS, "dev")
-    packages = ["pytest", *(name for group in wanted for name in _members(groups, group))]
-    packages += [word for path in _REQUIREMENTS if path in paths for word in ("-r", path)]
-    if _is_package(paths, pyproject):
-        packages += ["-e", f".[{','.join(wanted)}]"]
-    else:
-        packages += project.get("dependencies", [])
-        packages += [name for extra in wanted for name in extras.get(extra, [])]
-    install = f"pip install -q {shlex.join(packages)}"
-    return Commands(
-        setup=" && ".join([_NEW_ENVIRONMENT, install, _MAKE_OWN_CODE_EDITABLE]),
-        test='python -m pytest -q --junitxml="$GATECREW_JUNIT"',
+def plan(files: Files, root: Commands, folders: Folders) -> Plan:
+    configured = {"": root, **folders}
+    suites = [] if _is_complete(configured) else _inferred(files)
+    for folder, commands in sorted(configured.items()):
+        suites = _configure(suites, folder, commands)
+    if root.build is not None:
+        suites = [suite if suite.folder else replace(suite, build="") for suite in suites]
+    return Plan(
+        suites=tuple(suite for suite in suites if suite.setup or suite.build or suite.test),
+        build=root.build or "",
+        untested=tuple(folder for folder in configured if configured[folder].test == ""),
     )
 
 
-def _is_package(paths: set[str], pyproject: Json) -> bool:
-    """As opposed to an application, which runs from its folder and may not be installable."""
-    in_src = "project" in pyproject and any(path.startswith("src/") for path in paths)
-    return in_src or "setup.py" in paths or "build-system" in pyproject
+def _is_complete(configured: Folders) -> bool:
+    return all(each.setup is not None and each.test is not None for each in configured.values())
 
 
-def _groups(pyproject: Json) -> Json:
-    """Poetry's groups give names only, as pip cannot read their version constraints."""
-    poetry = pyproject.get("tool", {}).get("poetry", {})
-    groups = {
-        name: [*group.get("dependencies", {})] for name, group in poetry.get("group", {}).items()
-    }
-    if "dev-dependencies" in poetry:
-        groups["dev"] = [*poetry["dev-dependencies"]]
-    return {**groups, **pyproject.get("dependency-groups", {})}
-
-
-def _members(groups: Json, name: str) -> list[str]:
-    others = {key: value for key, value in groups.items() if key != name}
-    return [
-        member
-        for item in groups.get(name, [])
-        for member in ([item] if isinstance(item, str) else _members(others, item["include-group"]))
+def _inferred(files: Files) -> list[Suite]:
+    paths = [
+        path
+        for path in files
+        if not _NOT_OURS.search(path)
+        if not (basename(path) in _MANIFESTS and is_test(path))  # a sample for the tests
     ]
+    return [suite for language in _LANGUAGES for suite in language.infer(files, paths)]
+
+
+def _configure(suites: list[Suite], folder: str, commands: Commands) -> list[Suite]:
+    """A configured test command stands for all that is inferred in its folder, and below."""
+    own = [suite for suite in suites if suite.folder == folder]
+    others = [suite for suite in suites if suite.folder != folder]
+    if commands.test is not None:
+        below = [suite for suite in others if holds(folder, suite.folder)]
+        keeps_setup = commands.setup is None
+        others = [suite for suite in others if suite not in below]
+        others += [replace(suite, build="", test="") for suite in below if keeps_setup]
+        setup = in_turn(*(suite.setup for suite in own))
+        own = [Suite(folder, setup, test=commands.test)]
+    given = commands.model_dump(exclude={"test"}, exclude_none=True)
+    own = [replace(suite, **given) for suite in own or [Suite(folder)]]
+    return sorted([*others, *own], key=lambda suite: suite.folder)

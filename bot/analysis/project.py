@@ -1,9 +1,7 @@
 """A project's config and commands, always read from a trusted commit."""
 
-import json
-import tomllib
-
-from bot.analysis.inference import infer_commands
+from bot.analysis.inference import Plan, plan
+from bot.analysis.qa.files import Tree
 from bot.core.commands import Commands
 from bot.core.config import CONFIG_PATH, RepositoryConfig, parse_config
 from bot.core.errors import GatecrewError
@@ -14,20 +12,20 @@ def read_config(repository: Repository, trusted: str) -> RepositoryConfig:
     return parse_config(repository.read(trusted, CONFIG_PATH) or b"")
 
 
-def read_commands(repository: Repository, trusted: str) -> Commands:
+def read_plan(repository: Repository, trusted: str) -> Plan:
     """The configured commands, with any that are missing worked out from the project's files."""
-    configured = read_config(repository, trusted).commands
-    if configured.setup is not None and configured.test is not None:
-        return configured
-    paths = {entry.path for entry in repository.entries(trusted, recursive=True)}
+    config = read_config(repository, trusted)
     try:
-        pyproject = tomllib.loads(
-            (repository.read(trusted, "pyproject.toml") or b"").decode("utf-8-sig")
-        )
-        package = json.loads(repository.read(trusted, "package.json") or b"{}")
-    except ValueError as error:
+        return plan(Tree(repository, trusted), config.commands, config.folders)
+    except (ValueError, TypeError, AttributeError, KeyError) as error:  # no manifest is validated
         raise GatecrewError(
-            f"pyproject.toml or package.json does not parse ({error}). "
-            f"Correct it, or set both commands in {CONFIG_PATH}."
+            f"A pyproject.toml, package.json or Cargo.toml cannot be read ({error}). "
+            f"Correct it, or set `commands.setup` and `commands.test` in {CONFIG_PATH}."
         ) from None
-    return infer_commands(paths, pyproject, package).but(**configured.model_dump(exclude_none=True))
+
+
+def read_commands(repository: Repository, trusted: str) -> Commands:
+    """One command for all folders. No test command, rather than one that misses some suite."""
+    found = read_plan(repository, trusted)
+    is_whole = not found.misses(Tree(repository, trusted))
+    return Commands(setup=found.setup, test=found.test if is_whole else None)

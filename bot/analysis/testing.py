@@ -1,85 +1,97 @@
-"""Evidence: the harness runs the tests itself, and reads the result."""
+"""Evidence: the harness runs the tests itself, on the change and on the old code."""
 
-import re
-import tempfile
-from dataclasses import dataclass
-from pathlib import Path
-from xml.etree.ElementTree import ParseError
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
 
-from junitparser import JUnitXml, JUnitXmlError
-
-from bot.analysis.project import read_commands
+from bot.analysis.inference import Plan
+from bot.analysis.project import read_plan
+from bot.analysis.qa.change import Change
+from bot.analysis.qa.files import Tree, holds, name_in
+from bot.analysis.qa.results import BUILD_FAILED, NOTHING_RAN, Hits, Results, a_few
+from bot.analysis.qa.runs import Runs
+from bot.analysis.qa.trial import Trial
+from bot.analysis.qa.verdict import evidence
 from bot.core.config import CONFIG_PATH
 from bot.core.evidence import Evidence
-from bot.core.text import clip, counted
 from bot.core.values import Span
 from bot.workspace.repository import Repository
-from bot.workspace.sandbox import REPORT_NAME, Outcome
 from bot.workspace.workshop import Workshop
 
-TEST_SECONDS = 1800
-MAX_REPORT_BYTES = 50_000_000
-# How unittest, node, mocha and jest say that they found nothing, and yet exit with 0.
-_NOTHING_RAN = re.compile(r"^\W*(Ran 0 tests|tests 0$|0 passing|No tests found)", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Tally:
-    passed: int
-    failed: int
-    skipped: int
-
-    def __str__(self) -> str:
-        skips = f", {self.skipped} skipped" if self.skipped else ""
-        return f"{counted(self.passed, 'test')} passed{skips}."
+MAX_NAMED_FILES = 300  # more would not fit on a command line
 
 
 def run_tests(workshop: Workshop, repository: Repository, span: Span, trusted: str) -> Evidence:
-    """Test a clean export of the commit, with the trusted commit's commands and no network."""
+    """Test a clean export of the head, with the trusted commit's commands and no network."""
+    diff = repository.diff(span.base, span.head)
+    base, head = Tree(repository, span.base), Tree(repository, span.head)
+    change = Change.of(diff, base, head)
+    plan = read_plan(repository, trusted)
+    if reason := _obstacle(workshop, plan, head):
+        return Evidence(span=span, outcome="unavailable", summary=reason)
+    installation = workshop.set_up(repository, trusted, plan.setup)
+    old_code = cache(partial(base.overlaid, head, change.tests))
+    trials = []
+    for suite in plan.suites:
+        # The trusted commit can be newer than the change, and know a folder that it does not.
+        exists = any(holds(suite.folder, path) for path in [*head, *base])
+        if exists and (suite.build or suite.test):
+            runs = Runs(workshop, repository, installation, suite, plan.build)
+            trial = Trial(suite, change, *_first_run(runs, head, change))
+            if span.base != span.head:
+                trial = _with_base(trial, runs, base)
+            trials.append(_with_old_code(_with_rerun(trial, runs, head), runs, old_code))
+    return evidence(span, change, trials)
+
+
+def _obstacle(workshop: Workshop, plan: Plan, head: Tree) -> str | None:
     if reason := workshop.sandbox.unavailable:
-        return Evidence(span=span, outcome="unavailable", summary=reason)
-    commands = read_commands(repository, trusted)
-    if not commands.test:
-        reason = f"No command is known that runs them all. Set `commands.test` in {CONFIG_PATH}."
-        return Evidence(span=span, outcome="unavailable", summary=reason)
-    installation = workshop.set_up(repository, trusted, commands.setup)
-    with workshop.worktree(repository) as worktree, tempfile.TemporaryDirectory() as reports:
-        worktree.show(span.head)
-        outcome = workshop.run(commands.test, worktree, installation, TEST_SECONDS, Path(reports))
-        tally = _read_report(Path(reports, REPORT_NAME))
-    fault = _fault(outcome, tally, report_expected="GATECREW_JUNIT" in commands.test)
-    if fault:
-        output = f"$ {commands.test}\n{clip(outcome.output, 6000)}"
-        return Evidence(span=span, outcome="failed", summary=fault, output=output)
-    summary = str(tally) if tally else "The test command passed."
-    return Evidence(span=span, outcome="passed", summary=summary)
+        return reason
+    if (missed := plan.misses(head)) or not plan.test:
+        tests = a_few(missed, 2) if missed else "the tests"
+        return f"No command is known that runs {tests}. Set `commands.test` in {CONFIG_PATH}."
+    needed = dict.fromkeys(suite.toolchain for suite in plan.suites if suite.toolchain)
+    return next((tool.missing for tool in needed if not workshop.works(tool.probe)), None)
 
 
-def _fault(outcome: Outcome, tally: Tally | None, *, report_expected: bool) -> str | None:
-    if outcome.status is None:
-        return f"The tests did not finish in {TEST_SECONDS // 60} minutes."
-    if tally and tally.failed:
-        return f"{counted(tally.failed, 'test')} failed."
-    nothing_ran = tally.passed == 0 if tally else _NOTHING_RAN.search(outcome.output)
-    if nothing_ran:
-        return "No test ran."
-    if outcome.status != 0:
-        return f"The test command exited with status {outcome.status}."
-    if report_expected and not tally:
-        return "The test command left no readable JUnit report."
-    return None
+def _first_run(runs: Runs, head: Tree, change: Change) -> tuple[Results, Hits | None]:
+    suite = runs.suite
+    sources = [path for path in change.sources if change.added[path] and suite.reaches(path)]
+    plain = measuring = suite.reporting()
+    if suite.test and 0 < len(sources) <= MAX_NAMED_FILES:
+        measuring = suite.measuring([name_in(suite.folder, path) for path in sources])
+    results, hits = runs.once(head, measuring)
+    is_unexplained = results.fault not in (None, NOTHING_RAN, BUILD_FAILED)
+    if measuring == plain or not is_unexplained or results.timed_out:
+        return results, hits
+    # Measuring is to blame only if it breaks the run each time, and the run is sound without it.
+    unmeasured, _ = runs.once(head, plain)
+    if unmeasured.fault or runs.once(head, measuring)[0].fault:
+        return unmeasured, None
+    return results, None
 
 
-def _read_report(path: Path) -> Tally | None:
-    # The code under test made this file, and could have made it a link or a pipe.
-    if path.is_symlink() or not path.is_file() or path.stat().st_size > MAX_REPORT_BYTES:
-        return None
-    try:
-        cases = [case for suite in JUnitXml.fromfile(str(path)) for case in suite]
-    except (ParseError, JUnitXmlError):
-        return None
-    return Tally(
-        passed=sum(case.is_passed for case in cases),
-        failed=sum(case.is_failure or case.is_error for case in cases),
-        skipped=sum(case.is_skipped for case in cases),
-    )
+def _with_base(trial: Trial, runs: Runs, base: Tree) -> Trial:
+    is_comparable = trial.head.fault == NOTHING_RAN or (trial.head.cases and not trial.head.fault)
+    return replace(trial, base=runs.baseline(base)) if is_comparable else trial
+
+
+def _with_rerun(trial: Trial, runs: Runs, head: Tree) -> Trial:
+    """The whole suite again. Alone, a test that another one breaks would pass for flaky."""
+    if trial.failures and not trial.head.fault:
+        rerun, _ = runs.once(head, runs.suite.reporting())
+        return replace(trial, head=trial.head.then(rerun))
+    if trial.head.clean and trial.head.cases:
+        runs.remember(head, trial.head)  # it is likely to be the next change's base
+    return trial
+
+
+def _with_old_code(trial: Trial, runs: Runs, old_code: Callable[[], Tree]) -> Trial:
+    change, folder = trial.change, trial.suite.folder
+    changed = {path for path in change.tests if path in change.head and holds(folder, path)}
+    if not (changed and trial.base and trial.head.having("passed")):
+        return trial
+    # A changed file that holds no test is a helper, on which any test may depend.
+    only = changed if changed <= {case.path for case in trial.head.cases} else set()
+    names = sorted(name_in(folder, path) for path in only if len(only) <= MAX_NAMED_FILES)
+    return replace(trial, old_code=runs.once(old_code(), runs.suite.reporting(names))[0])

@@ -1,5 +1,6 @@
 """The shell commands that a repository configures."""
 
+import posixpath
 from typing import Annotated
 
 from pydantic import AfterValidator
@@ -13,6 +14,13 @@ def _typeable(command: str) -> str:
     return command
 
 
+def _inside(folder: str) -> str:
+    plain = posixpath.normpath(folder)
+    if plain.partition("/")[0] in ("", ".", ".."):
+        raise ValueError("name a folder below the repository's root; [commands] is for the root")
+    return plain
+
+
 Command = Annotated[str, AfterValidator(_typeable)]
 
 
@@ -20,7 +28,8 @@ class Commands(Value):
     """None is worked out from the project's files; "" is no command."""
 
     setup: Command | None = None
+    build: Command | None = None
     test: Command | None = None
 
 
-Folders = dict[str, Commands]
+Folders = dict[Annotated[str, AfterValidator(_inside)], Commands]

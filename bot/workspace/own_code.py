@@ -13,7 +13,7 @@ def installed_copies(tracked: Callable[[str], object], *environments: Path) -> l
     records = (
         json.loads(record.read_bytes())
         for environment in environments
-        for record in environment.glob("lib/*/site-packages/*.dist-info/direct_url.json")
+        for record in environment.glob("**/site-packages/*.dist-info/direct_url.json")
     )
     return [
         place

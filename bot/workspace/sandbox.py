@@ -17,7 +17,9 @@ from bot.core.diff import decode
 WORK = Path("/work")
 ENVIRONMENT = Path("/env")
 REPORTS = Path("/reports")
+CACHE = Path("/cache")
 REPORT_NAME = "junit.xml"
+COVERAGE_NAME = "coverage"
 
 MAX_OUTPUT_BYTES = 16_000
 _GIB = 1024**3
@@ -28,6 +30,15 @@ _SYSTEM = """/usr /bin /sbin /lib /lib32 /lib64 /etc/alternatives /etc/ld.so.cac
 /etc/passwd /etc/group /etc/hosts /etc/nsswitch.conf /etc/mime.types /etc/ssl/certs
 /etc/ssl/openssl.cnf /etc/pki/tls/certs /etc/pki/ca-trust"""
 _TRUST_STORES = ("SSL_CERT_FILE", "PIP_CERT", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
+# These tools keep dependencies in the home folder, which does not outlast set-up.
+_DOWNLOADS = {"GOMODCACHE": str(ENVIRONMENT / "go"), "CARGO_HOME": str(ENVIRONMENT / "cargo")}
+# Told that there is no network, they make do with those.
+_OFFLINE = {
+    "GOPROXY": "off",
+    "GONOSUMDB": "*",
+    "CARGO_NET_OFFLINE": "true",
+    "npm_config_update_notifier": "false",
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,7 @@ class Job:
     read_only: Mapping[Path, Path] = field(default_factory=dict)  # place in `files` to source
     caches: Sequence[Path] = ()  # places in `files` that start empty and are thrown away
     setting_up: bool = False  # grants the network, and a writable environment
+    scratch: Path | None = None  # for build output, which may be too large for /tmp
 
 
 @dataclass(frozen=True)
@@ -107,11 +119,15 @@ class Bubblewrap:
             )
         if job.reports:
             mounts.append(("--bind", job.reports, REPORTS))
+        mounts.append(
+            ("--bind", job.scratch, CACHE) if job.scratch else ("--size", _GIB, "--tmpfs", CACHE)
+        )
         mounts.append(("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", WORK))
         return [str(word) for mount in mounts for word in mount]
 
     def _variables(self, job: Job) -> dict[str, str]:
         roots = [ENVIRONMENT, *self._toolchains, Path("/usr/local"), Path("/usr"), Path("/")]
+        reports = REPORTS if job.reports else Path("/tmp")
         return {
             "PATH": os.pathsep.join(str(root / "bin") for root in roots),
             "HOME": "/tmp",
@@ -119,8 +135,11 @@ class Bubblewrap:
             "CI": "true",
             # An edit within the same second would otherwise run as its stale bytecode.
             "PYTHONDONTWRITEBYTECODE": "1",
-            "GATECREW_JUNIT": str((REPORTS if job.reports else Path("/tmp")) / REPORT_NAME),
-            **(_trust_stores() if job.setting_up else {}),
+            "GATECREW_JUNIT": str(reports / REPORT_NAME),
+            "GATECREW_COVERAGE": str(reports / COVERAGE_NAME),
+            "GOCACHE": str(CACHE / "go"),
+            **(_DOWNLOADS if job.environment else {}),
+            **(_trust_stores() if job.setting_up else _OFFLINE),
         }
 
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from posixpath import basename
 
 from bot.core.config import CONFIG_PATH
 from bot.core.errors import GatecrewError
@@ -22,7 +23,7 @@ from bot.workspace.worktree import Worktree
 SETUP_SECONDS = 1200
 _MANIFEST = re.compile(
     r"requirements.*\.txt$|constraints.*\.txt$|\.lock$|-lock\.\w+$|(^|/)(pyproject\.toml|"
-    r"setup\.(py|cfg)|(package|npm-shrinkwrap|composer)\.json|\.npmrc|go\.(mod|sum)|Cargo\.toml|"
+    r"setup\.(py|cfg)|(package|npm-shrinkwrap|composer)\.json|\.npmrc|go\.(mod|sum|work)|Cargo\.toml|"
     r"Gemfile|pom\.xml|Makefile)$"
 )
 # Build output is not lent: the tests would then run the default branch's code, not the change's.
@@ -73,17 +74,17 @@ class Workshop:
                 "The project's dependencies could not be installed. "
                 f"Set `commands.setup` in {CONFIG_PATH}.\n{log}"
             )
-        tracked = partial(repository.entry, trusted)
-        if copies := installed_copies(tracked, folder / "env", worktree.files / ".venv"):
-            raise GatecrewError(
-                f"Set-up installed a copy of {copies[0]}, so the tests would not run the change. "
-                f"Install it with `-e` in `commands.setup` of {CONFIG_PATH}."
-            )
         in_tree = [
             str(place)
             for place in worktree.untracked()
             if any(map(place.match, _INSTALLED_IN_TREE)) and _is_plain(worktree.files, place)
         ]
+        venvs = [worktree.files / place for place in in_tree if basename(place) == ".venv"]
+        if copies := installed_copies(partial(repository.entry, trusted), folder / "env", *venvs):
+            raise GatecrewError(
+                f"Set-up installed a copy of {copies[0]}, so the tests would not run the change. "
+                f"Install it with `-e` in `commands.setup` of {CONFIG_PATH}."
+            )
         for cache in _caches_in(map(Path, in_tree)):
             (worktree.files / cache).mkdir(exist_ok=True)
         (folder / "in-tree.json").write_text(json.dumps(in_tree))
@@ -103,21 +104,26 @@ class Workshop:
             if _is_plain(files, place) and (files / place).parent.is_dir()
             if not (files / place).exists()
         }
+        job = Job(
+            command,
+            files,
+            seconds,
+            installation.environment,
+            reports,
+            read_only=lent,
+            caches=_caches_in(lent),
+            scratch=worktree.scratch,
+        )
         try:
-            return self.sandbox.run(
-                Job(
-                    command,
-                    files,
-                    seconds,
-                    installation.environment,
-                    reports,
-                    lent,
-                    _caches_in(lent),
-                )
-            )
+            return self.sandbox.run(job)
         finally:
             for place in lent:
                 _remove_mount_point(files, place)
+
+    def works(self, command: str) -> bool:
+        """Whether a command that needs no files succeeds in the sandbox."""
+        with self._scratch() as folder:
+            return self.sandbox.run(Job(command, folder, seconds=60)).status == 0
 
     @contextmanager
     def _scratch(self) -> Iterator[Path]:
@@ -146,9 +152,10 @@ def _remove_mount_point(root: Path, place: Path) -> None:
 
 def _fingerprint(repository: Repository, trusted: str, command: str) -> str:
     """Changes when the command does, or a manifest, or a file that the command names."""
+    words = {basename(word) for word in re.findall(r"[\w./-]+", command)}
     manifests = [
         (entry.path, entry.id)
         for entry in repository.entries(trusted, recursive=True)
-        if entry.path in command or _MANIFEST.search(entry.path)
+        if entry.path in command or basename(entry.path) in words or _MANIFEST.search(entry.path)
     ]
     return hashlib.sha256(json.dumps([command, manifests]).encode()).hexdigest()[:24]

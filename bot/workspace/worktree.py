@@ -12,6 +12,8 @@ class Worktree:
     def __init__(self, repository: Repository, folder: Path) -> None:
         self.files = folder / "files"
         self.files.mkdir(parents=True)
+        self.scratch = folder / "scratch"
+        self.scratch.mkdir()
         self._repository = repository
         self._env = {"GIT_WORK_TREE": str(self.files), "GIT_INDEX_FILE": str(folder / "index")}
 

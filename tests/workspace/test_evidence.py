@@ -1,13 +1,10 @@
 """Set-up and the harness's own test run."""
 
 import json
-import re
-import shlex
 from contextlib import nullcontext
 
 import pytest
 
-from bot.analysis.inference import infer_commands
 from bot.analysis.testing import run_tests
 from bot.core.errors import GatecrewError
 from bot.core.values import Span
@@ -41,7 +38,7 @@ def evidence(project, sandbox, tmp_path):
         ("true", "passed", "The test command passed."),
         ("exit 4", "failed", "The test command exited with status 4."),
         (reporting("", "", "<skipped/>"), "passed", "2 tests passed, 1 skipped."),
-        (reporting("", "<failure/>", "<error/>"), "failed", "2 tests failed."),
+        (reporting("", "<failure/>", "<error/>"), "failed", "2 tests failed: t (2), t (3)."),
         (reporting("") + "; exit 1", "failed", "The test command exited with status 1."),
         (reporting(), "failed", "No test ran."),
         (reporting("<skipped/>"), "failed", "No test ran."),
@@ -113,62 +110,3 @@ def test_set_up_may_not_leave_a_copy_of_the_trusted_code(project, evidence, orig
 
     with pytest.raises(GatecrewError, match="a copy of /") if is_a_copy else nullcontext():
         assert evidence(commit).outcome == "passed"
-
-
-@pytest.mark.parametrize(
-    ("paths", "pyproject", "packages"),
-    [
-        ({"test_a.py"}, {}, "pytest"),
-        (
-            {"setup.py", "requirements.txt"},
-            {},
-            "pytest -r requirements.txt -e .[test,tests,testing,dev]",
-        ),
-        (
-            {"pyproject.toml", "src/a.py"},
-            {
-                "project": {},
-                "dependency-groups": {
-                    "tests": ["a>=1", {"include-group": "base"}],
-                    "base": ["b"],
-                    "dev": ["tox"],
-                },
-            },
-            "pytest a>=1 b -e .[test,tests,testing]",
-        ),
-        (
-            {"pyproject.toml", "app/a.py"},
-            {"project": {"dependencies": ["a"], "optional-dependencies": {"dev": ["b"]}}},
-            "pytest a b",
-        ),
-        (
-            {"pyproject.toml"},
-            {
-                "build-system": {},
-                "tool": {"poetry": {"group": {"dev": {"dependencies": {"a": "^1"}}}}},
-            },
-            "pytest a -e .[test,tests,testing,dev]",
-        ),
-    ],
-)
-def test_what_a_python_project_has_installed(paths, pyproject, packages):
-    setup = infer_commands(paths, pyproject, {}).setup
-
-    assert shlex.split(setup.split(" && ")[2]) == ["pip", "install", "-q", *packages.split()]
-
-
-@pytest.mark.parametrize(
-    ("paths", "script", "runners"),
-    [
-        ({"package.json", "a.test.ts", "examples/test_a.py"}, "jest", ["npm test"]),
-        ({"package.json", "backend/pyproject.toml", "backend/test_a.py"}, "jest", []),
-        ({"setup.py", "test_a.py", "web/package.json", "web/a.spec.js"}, None, []),
-        ({"go.mod", "a_test.go", "scripts/test_release.py"}, None, []),
-        ({"package.json", "setup.py", "test_a.py"}, "jest", ["npm test", "python -m"]),
-        ({"package.json"}, 'echo "Error: no test specified" && exit 1', []),
-    ],
-)
-def test_which_suites_are_run(paths, script, runners):
-    test = infer_commands(paths, {}, {"scripts": {"test": script}}).test or ""
-
-    assert re.findall(r"npm test|python -m", test) == runners

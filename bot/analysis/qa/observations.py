@@ -1,0 +1,95 @@
+"""What is wrong with a change's tests, even if none of them fails."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from bot.analysis.inference import holds_tests
+from bot.analysis.qa.results import Case, a_few
+from bot.analysis.qa.trial import Trial
+from bot.core.findings import Observation
+from bot.core.text import counted, fenced
+
+
+def observe(trials: Sequence[Trial]) -> list[Observation]:
+    found = [*_unrun(trials)]
+    for trial in trials:
+        found += [*_lost(trial), *_flaky(trial), *_proving_nothing(trial)]
+    return list({observation.key: observation for observation in found}.values())
+
+
+def _lost(trial: Trial) -> Iterator[Observation]:
+    for path, tests in _by_file(trial.lost).items():
+        yield Observation(
+            key=f"lost:{path or trial.suite.folder}",
+            severity="blocking",
+            path=path,
+            line=None,
+            title=f"{counted(len(tests), 'test')} that passed before no longer run"
+            + ("s" if len(tests) == 1 else ""),
+            body=f"Passed on the base, and now gone or skipped: {_names(tests)}.",
+            remedy="Bring each back, unless what it tested was meant to go.",
+        )
+
+
+def _flaky(trial: Trial) -> Iterator[Observation]:
+    for test in filter(trial.is_new, trial.head.having("flaky")):
+        yield Observation(
+            key=f"flaky:{test.id}",
+            severity="blocking",
+            path=test.path,
+            line=trial.change.line_of(test),
+            title="A new test is flaky",
+            body=f"{_names([test])} both failed and passed on this commit.\n{fenced(test.detail)}",
+            remedy="Free it from timing, order and chance, or mend the race that it found.",
+        )
+
+
+def _proving_nothing(trial: Trial) -> Iterator[Observation]:
+    if not trial.change.sources:
+        return
+    for path, tests in _by_file(filter(trial.is_new, trial.head.having("passed"))).items():
+        if all(trial.fails_on_old_code(test) is False for test in tests):
+            yield Observation(
+                key=f"passes-on-old-code:{path or trial.suite.folder}",
+                severity="blocking",
+                path=path,
+                line=trial.change.line_of(tests[0]),
+                title="The new tests pass without the change",
+                body=f"On the old code too, these pass: {_names(tests)}.",
+                remedy="Test the new behaviour, so that a test fails without it.",
+            )
+
+
+def _unrun(trials: Sequence[Trial]) -> Iterator[Observation]:
+    """A new file of tests that the runner does not pick up could hold any number that fail."""
+    ran = {case.path for trial in trials for case in trial.head.cases}
+    for change in [trial.change for trial in trials[:1]]:
+        for path in filter(holds_tests, change.tests):
+            runs = [trial.head for trial in trials if trial.suite.reaches(path)]
+            names_its_files = all(
+                run.cases and not (run.fault or run.cut_short)
+                and all(case.path in change.head for case in run.cases)
+                for run in runs
+            )  # fmt: skip
+            is_new = path in change.head and path not in change.base
+            if is_new and runs and names_its_files and path not in ran:
+                yield Observation(
+                    key=f"unrun:{path}",
+                    severity="blocking",
+                    path=path,
+                    line=None,
+                    title="No test in this new file ran",
+                    body="It is named like a file of tests, but the runner reported none from it.",
+                    remedy="Put its tests where the runner finds them.",
+                )
+
+
+def _by_file(tests: Iterable[Case]) -> dict[str | None, list[Case]]:
+    files = defaultdict(list)
+    for test in tests:
+        files[test.path].append(test)
+    return files
+
+
+def _names(tests: Sequence[Case]) -> str:
+    return a_few([f"`{test.name}`" for test in tests], shown=10, width=400)

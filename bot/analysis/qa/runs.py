@@ -1,0 +1,96 @@
+"""Running a suite on a tree, in the sandbox, and collecting what it leaves."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from bot.analysis.qa.files import Folder, Tree
+from bot.analysis.qa.readers import coverage
+from bot.analysis.qa.results import BUILD_FAILED, NOTHING_RAN, Hits, Results
+from bot.analysis.qa.suite import TEST_SECONDS, Suite, in_turn
+from bot.core.text import clip
+from bot.workspace.repository import Repository
+from bot.workspace.sandbox import COVERAGE_NAME
+from bot.workspace.workshop import Installation, Workshop
+
+MAX_REPORT_BYTES = 100_000_000
+# A failure that is remembered excuses others, and it may have been the machine's bad hour.
+FAILURES_KEPT_SECONDS = 3600
+_AIDS = Path(__file__).with_name("aids")
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Those of one suite. Each starts from a clean export, so none gains from an earlier one."""
+
+    workshop: Workshop
+    repository: Repository
+    installation: Installation
+    suite: Suite
+    root_build: str
+
+    def once(self, tree: Tree, command: str) -> tuple[Results, Hits | None]:
+        with self.workshop.worktree(self.repository) as worktree:
+            worktree.show(tree.id)
+            if build := self._build:
+                built = self.workshop.run(build, worktree, self.installation, TEST_SECONDS)
+                if built.status != 0:
+                    log = f"$ {build}\n{clip(built.output, 6000)}"
+                    return Results(fault=BUILD_FAILED, timed_out=not built.status, log=log), None
+            if not command:
+                return Results(), None
+            reports = shutil.copytree(_AIDS, worktree.files.with_name("reports"))
+            outcome = self.workshop.run(
+                self.suite.within(command), worktree, self.installation, TEST_SECONDS, reports
+            )
+            folder = Folder(self.suite.folder, tree)
+            cases = _read(reports / self.suite.report_name, self.suite.read, folder)
+            hits = _read(reports / COVERAGE_NAME, coverage.read, folder)
+        results = self.suite.results(self.suite.within(self.suite.test), outcome, cases)
+        return results, None if results.fault and results.fault != NOTHING_RAN else hits
+
+    def baseline(self, tree: Tree) -> Results:
+        """A failure here must happen twice before it can excuse anything."""
+        with suppress(OSError, ValueError):
+            record = self._record(tree)
+            results = Results.model_validate_json(record.read_bytes())
+            if results.clean or time.time() - record.stat().st_mtime < FAILURES_KEPT_SECONDS:
+                return results
+        results, _ = self.once(tree, self.suite.reporting())
+        if results.having("failed") and not results.timed_out:
+            results = results.then(self.once(tree, self.suite.reporting())[0])
+        self.remember(tree, results)
+        return results
+
+    def remember(self, tree: Tree, results: Results) -> None:
+        (record := self._record(tree)).parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=record.parent, delete=False) as new:
+            new.write(results.model_dump_json(exclude={"log"}).encode())
+        Path(new.name).replace(record)
+
+    @property
+    def _build(self) -> str:
+        return in_turn(self.root_build, self.suite.within(self.suite.build))
+
+    def _record(self, tree: Tree) -> Path:
+        command = self.suite.within(self.suite.reporting())
+        facts = [tree.id, self._build, command, str(self.installation.environment)]
+        name = hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]
+        return self.workshop.folder / "results" / f"{name}.json"
+
+
+def _read(path: Path, reader: Callable[[bytes, Folder], T], folder: Folder) -> T | None:
+    # The code under test made this file, and could have made it a link or a pipe.
+    with suppress(OSError, ValueError):
+        if not path.is_symlink() and path.is_file() and path.stat().st_size <= MAX_REPORT_BYTES:
+            return reader(path.read_bytes(), folder)
+    return None

@@ -1,0 +1,1 @@
+"""The commands that usually set up and test a project, one module for each language."""

@@ -1,0 +1,214 @@
+"""Node: npm, and the project's own test script with a reporter added to its runner."""
+
+import json
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from posixpath import basename, dirname
+from typing import ClassVar
+
+from pathspec import GitIgnoreSpec
+
+from bot.analysis.qa.files import Files, Folder, holds, name_in
+from bot.analysis.qa.readers import node
+from bot.analysis.qa.results import Case
+from bot.analysis.qa.suite import Suite, Toolchain, and_then, as_glob, gives_up_early, in_turn
+from bot.core.values import Json
+
+TOOLCHAIN = Toolchain(
+    name="npm",
+    probe="command -v npm",
+    advice="Install Node.js and npm, or add their folder to GATECREW_TOOLCHAINS.",
+    endings=(".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts", ".vue", ".svelte"),
+    test_files=re.compile(r"\.(test|spec)\.[cm]?[jt]sx?$"),
+)
+
+_QUIET = "--no-audit --no-fund"
+_OTHER_SCRIPT = re.compile(
+    r"\b(?:npm run(?:-script)?|yarn(?: run)?|pnpm(?: run)?) ([\w:.-]+)( --(?= ))?"
+)
+_ALL_WORKSPACES = re.compile(r"npm (run )?test( --if-present| -ws| --workspaces)+")
+_OWN_COVERAGE = re.compile(r"(?<![\w./:-])(c8|nyc)(?= )")
+_OWN_REPORTER = re.compile(r" (-R|--reporters?|--test-reporter(-destination)?)[= ]\S+")
+_KEEP_COVERAGE = 'mv /cache/coverage/lcov.info "$GATECREW_COVERAGE"'
+
+
+@dataclass(frozen=True)
+class Npm(Suite):
+    """A script whose runner is not known. Its exit status decides."""
+
+    toolchain = TOOLCHAIN
+
+    @property
+    def promises_report(self) -> bool:
+        return False
+
+    @property
+    def stops_at_a_failure(self) -> bool:
+        return True
+
+
+@dataclass(frozen=True)
+class _Runner(Suite):
+    """A script that calls one known runner, once. Options go in right after the runner's name."""
+
+    before: str = ""  # the script up to there
+    after: str = ""
+    hooks: tuple[str, str] = ("", "")  # the commands for pretest and posttest
+
+    toolchain = TOOLCHAIN
+    report_name = "results"
+    call: ClassVar[str]  # a pattern
+    options: ClassVar[str]
+    measuring_tool: ClassVar[str] = f"npm install --global --prefix /env {_QUIET} c8@10"
+
+    def reporting(self, only: Sequence[str] = ()) -> str:
+        return self._npm(f"{self.before} {self.options}{self.after}")
+
+    def measuring(self, sources: Sequence[str]) -> str:
+        script = f"{self.before} {self.options}{self.after}"
+        if _OWN_COVERAGE.search(self.before):
+            lcov = r"\1 --reporter=lcovonly --report-dir=/cache/coverage"
+            return and_then(self._npm(_OWN_COVERAGE.sub(lcov, script, 1)), _KEEP_COVERAGE)
+        # Only the runner's step is measured: a type checker beside it would be slow to.
+        start = self.before.rfind("&&") + 2 if "&&" in self.before else 0
+        script = f"{script[:start]} NODE_V8_COVERAGE=/cache/v8 {script[start:]}".strip()
+        report = "/env/bin/c8 report --config=/reports/c8.json --temp-directory=/cache/v8"
+        return and_then(self._npm(script), f"{report} && {_KEEP_COVERAGE}")
+
+    def read(self, report: bytes, folder: Folder) -> list[Case]:
+        return node.read_ours(report, folder)
+
+    @property
+    def stops_at_a_failure(self) -> bool:
+        return bool(self.hooks[1]) or ";" in self.before or gives_up_early(self.after, after="\0")
+
+    def _npm(self, script: str) -> str:
+        return in_turn(self.hooks[0], f"npm exec --call {shlex.quote(script)}", self.hooks[1])
+
+
+class NodeTest(_Runner):
+    call = r"(node|tsx) ([^&|;]* )?--test"
+    options = (
+        "--test-reporter=spec --test-reporter-destination=stdout "
+        "--test-reporter=/reports/node-test.mjs --test-reporter-destination=/reports/results"
+    )
+
+
+class Mocha(_Runner):
+    call = r"(_|ts-)?mocha"
+    options = "--no-bail --reporter=/reports/mocha.cjs"
+
+    def failing_statuses(self, failures: int) -> set[int]:
+        return {1, failures}
+
+
+class Jest(_Runner):
+    call = r"jest|\S+/jest(\.js)?|react-scripts test"
+    options = "--bail=0 --json --outputFile=/reports/results"
+    measuring_tool = ""
+
+    def measuring(self, sources: Sequence[str]) -> str:
+        options = "--coverageReporters=lcovonly --coverageDirectory=/cache/coverage --coverage=true"
+        if "--coverage" not in self.after:
+            options += " --coverageThreshold={}"
+            options += "".join(f" --collectCoverageFrom='{as_glob(name)}'" for name in sources)
+        return self._with(options)
+
+    def read(self, report: bytes, folder: Folder) -> list[Case]:
+        return node.read_jest(report, folder)
+
+    def _with(self, options: str) -> str:
+        script = f"{self.before} {options} {self.options}{self.after}"
+        return and_then(self._npm(script), _KEEP_COVERAGE)
+
+
+class Vitest(Jest):
+    call = r"vitest( run)?"
+    options = "--bail=0 --reporter=default --reporter=json --outputFile.json=/reports/results"
+    measuring_tool = (
+        f"npm ls @vitest/coverage-v8 @vitest/coverage-istanbul || npm install --no-save {_QUIET} "
+        """@vitest/coverage-v8@"$(node -p 'require("vitest/package.json").version')\""""
+    )
+
+    def measuring(self, sources: Sequence[str]) -> str:
+        settings = ["enabled", "reportOnFailure", "reporter=lcovonly"]
+        settings.append("reportsDirectory=/cache/coverage")
+        if "--coverage" not in self.after:
+            kinds = ("lines", "statements", "functions", "branches")
+            settings += [f"thresholds.{kind}=0" for kind in kinds]
+            settings += [f"include='{as_glob(name)}'" for name in sources]
+        return self._with(" ".join(f"--coverage.{setting}" for setting in settings))
+
+
+def infer(files: Files, paths: Sequence[str]) -> list[Suite]:
+    places = sorted(dirname(path) for path in paths if basename(path) == "package.json")
+    packages = {place: json.loads(Folder(place, files).read("package.json")) for place in places}
+    suites = {
+        place: suite
+        for place, package in packages.items()
+        if (suite := _suite(place, package.get("scripts", {})))
+    }
+    for place, suite in list(suites.items()):
+        root = _workspace_root(place, packages)
+        installer = suites.get(root) or Npm(root)
+        setup = installer.setup or _install(Folder(root, files))
+        if isinstance(suite, _Runner) and (tool := suite.measuring_tool) and tool not in setup:
+            setup += f" && {{ {tool} || true; }}"  # without it, coverage is only not measured
+        suites[root] = replace(installer, setup=setup)
+    return [suites[place] for place in sorted(suites)]
+
+
+def _suite(place: str, scripts: Json) -> Suite | None:
+    script = scripts.get("test")
+    if not script or "no test specified" in script:  # what `npm init` writes
+        return None
+    if _ALL_WORKSPACES.fullmatch(script):  # each is a suite of its own
+        return None
+    build = "npm run build" if "build" in scripts else ""
+    script = _inlined(script, scripts)
+    calls = [
+        (runner, call.end())
+        for runner in (NodeTest, Mocha, Jest, Vitest)
+        for call in re.finditer(rf"(?<!\S)({runner.call})(?!\S)", script)
+    ]
+    if len(calls) != 1:
+        return Npm(place, build=build, test="npm test")
+    [(runner, end)] = calls
+    pre, post = (f"npm run {name}" if name in scripts else "" for name in ("pretest", "posttest"))
+    arguments, *later = re.split(r"(?=&&|;|\|)", script[end:], maxsplit=1)
+    after = "".join([_OWN_REPORTER.sub("", arguments), *later])
+    return runner(
+        place, build=build, test="npm test", before=script[:end], after=after, hooks=(pre, post)
+    )
+
+
+def _inlined(script: str, scripts: Json) -> str:
+    """With the text of the scripts that it calls, unless they have hooks that only npm runs."""
+
+    def text(call: re.Match[str]) -> str:
+        name = call[1]
+        is_plain = name in scripts and not re.search(r"[;|]|\bcd ", scripts[name])
+        if not is_plain or {f"pre{name}", f"post{name}"} & scripts.keys():
+            return call[0]
+        return _inlined(scripts[name], {key: scripts[key] for key in scripts if key != name})
+
+    return _OTHER_SCRIPT.sub(text, script)
+
+
+def _workspace_root(place: str, packages: dict[str, Json]) -> str:
+    for root, package in packages.items():
+        members = package.get("workspaces", [])
+        patterns = members.get("packages", []) if isinstance(members, dict) else members
+        spec = GitIgnoreSpec.from_lines(pattern.removeprefix("./") for pattern in patterns)
+        if holds(root, place) and spec.match_file(name_in(root, place)):
+            return root
+    return place
+
+
+def _install(folder: Folder) -> str:
+    if not (folder.has("package-lock.json") or folder.has("npm-shrinkwrap.json")):
+        return f"{TOOLCHAIN.required} && npm install --no-package-lock {_QUIET}"
+    # `npm ci` refuses a dependency that is newer than the lock file.
+    return f"{TOOLCHAIN.required} && {{ npm ci {_QUIET} || npm install {_QUIET}; }}"

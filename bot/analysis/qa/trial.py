@@ -1,0 +1,129 @@
+"""What one suite's runs say about a change, test by test."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from bot.analysis.qa.change import Change, family
+from bot.analysis.qa.files import holds
+from bot.analysis.qa.results import NOTHING_RAN, Case, Hits, Results
+from bot.analysis.qa.suite import Suite
+from bot.core.paths import is_test
+
+
+@dataclass(frozen=True)
+class Trial:
+    suite: Suite
+    change: Change
+    head: Results
+    hits: Hits | None = None
+    base: Results | None = None
+    old_code: Results | None = None  # the base, with the head's test files laid over it
+
+    @cached_property
+    def already_failing(self) -> list[Case]:
+        """The failures that are not the change's. There are none if any could hide another."""
+        failing = {case.id for case in self._on_base.values() if case.status == "failed"}
+        vanished = any(not self._was_edited(case) for case in self._gone)
+        if self.head.fault or self.head.cut_short or vanished:
+            return []
+        return [case for case in self.head.having("failed") if case.id in failing]
+
+    @cached_property
+    def failures(self) -> list[Case]:
+        excused = {case.id for case in self.already_failing}
+        return [case for case in self.head.having("failed") if case.id not in excused]
+
+    @cached_property
+    def lost(self) -> list[Case]:
+        """Tests that passed on the base, and no longer run."""
+        if self.head.fault not in (None, NOTHING_RAN) or self.head.cut_short:
+            return []
+        skipped = (self._forerunners.get(case.id) for case in self.head.having("skipped"))
+        missing = [*self._gone, *filter(None, skipped)]
+        return [case for case in missing if case.status in ("passed", "flaky")]
+
+    def is_new(self, test: Case) -> bool:
+        if self.base is None or test.id in self._forerunners:
+            return False
+        could_be_hidden = self.base.cut_short or self.base.fault not in (None, NOTHING_RAN)
+        return not could_be_hidden or self.change.rewrites(test) is not False
+
+    def fails_on_old_code(self, test: Case) -> bool | None:
+        if self.base is None:
+            return None
+        before = self._forerunners.get(test.id)
+        is_as_it_was = before is not None and self.change.rewrites(test) is False
+        on_base = _failed(before) if is_as_it_was else None
+        if not self.old_code or (test.path and not is_test(test.path)):
+            return on_base
+        if there := self._on_old_code.get(test.id):
+            return _failed(there)
+        # An old test is no proof of anything for sharing a file with one that does not load.
+        is_written_now = self.is_new(test) or self.change.rewrites(test)
+        return True if is_written_now and self._could_not_load(test) else on_base
+
+    def _could_not_load(self, test: Case) -> bool:
+        assert self.base and self.old_code
+        if self.old_code.timed_out or self.old_code.fault in (None, NOTHING_RAN):
+            return False
+        if _hides(self.base, test):  # it is not the new tests that the old code trips over
+            return False
+        return _hides(self.old_code, test)
+
+    def _was_edited(self, test: Case) -> bool:
+        return self.change.touches(test.path) if test.path else bool(self.change.tests)
+
+    @cached_property
+    def _on_base(self) -> dict[str, Case]:
+        return _tests(self.base)
+
+    @cached_property
+    def _on_old_code(self) -> dict[str, Case]:
+        return _tests(self.old_code)
+
+    @cached_property
+    def _gone(self) -> list[Case]:
+        kept = {case.id for case in self._forerunners.values()}
+        return [case for case in self._on_base.values() if case.id not in kept]
+
+    @cached_property
+    def _forerunners(self) -> dict[str, Case]:
+        """For each test of the head, the same test on the base."""
+        likenesses: list[Callable[[Case], object]] = [
+            lambda case: case.id,
+            lambda case: case.name,  # moved to another file
+            # Parameters such as the time of day differ from run to run.
+            lambda case: case.id if self._was_edited(case) else (case.path, family(case)),
+        ]
+        unpaired, pairs = dict(self._on_base), dict[str, Case]()
+        for likeness in likenesses:
+            alike = defaultdict(list)
+            for case in reversed(unpaired.values()):
+                alike[likeness(case)].append(case.id)
+            for case in self.head.cases:
+                if case.id not in pairs and (ids := alike.get(likeness(case))):
+                    pairs[case.id] = unpaired.pop(ids.pop())
+        return pairs
+
+
+def _tests(results: Results | None) -> dict[str, Case]:
+    cases = results.cases if results else ()
+    return {case.id: case for case in cases if case.status != "broken"}
+
+
+def _failed(case: Case | None) -> bool | None:
+    return {"failed": True, "passed": False}.get(case.status) if case else None
+
+
+def _hides(results: Results, test: Case) -> bool:
+    """Whether the run never got as far as the test's file."""
+    if not results.cases:
+        return results.fault not in (None, NOTHING_RAN)
+    started = {case.path for case in _tests(results).values()}
+    return any(
+        holds(broken.path or "", test.path or "")
+        and not any(holds(broken.path or "", path or "") for path in started & {test.path})
+        for broken in results.having("broken")
+    )
