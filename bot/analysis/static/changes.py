@@ -1,32 +1,50 @@
 """Both versions of each changed file, from git's objects."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
+from bot.analysis.static import programs
 from bot.analysis.static.source import Change, Source
 from bot.core.diff import FileChange, as_text
 from bot.workspace.repository import Repository
 
 MAX_FILE_BYTES = 500_000
+_TOO_SMALL_TO_STALL = 30_000
 _REGULAR = ("plain file", "executable")
 
+Version = tuple[str, str]  # a path, and the blob at it
 
-def read_texts(repository: Repository, blobs: Iterable[str]) -> dict[str, str | None]:
-    contents = repository.blobs(blobs, MAX_FILE_BYTES)
-    return {blob: as_text(content) for blob, content in contents.items()}
+
+def read_sources(repository: Repository, versions: Collection[Version]) -> dict[Version, Source]:
+    contents = repository.blobs((blob for _, blob in versions), MAX_FILE_BYTES)
+    texts = {blob: as_text(content) for blob, content in contents.items()}
+    sources = {(path, blob): Source(path, texts.get(blob)) for path, blob in versions}
+    large = {v: s for v, s in sources.items() if len(s.text) > _TOO_SMALL_TO_STALL and s.grammar}
+    answers = programs.ask("ast-grep", "trial.py", [(s.grammar, s.text) for s in large.values()])
+    for (path, blob), tractable in zip(large, answers, strict=True):
+        if not tractable:
+            sources[path, blob] = Source(path, None)
+    return sources
 
 
 def read_changes(repository: Repository, files: Sequence[FileChange]) -> list[Change]:
-    blobs = (blob for file in files if not file.binary for blob in (file.old_blob, file.blob))
-    texts = read_texts(repository, filter(None, blobs))
-    return [_change(file, texts) for file in files]
+    versions = [version for file in files for version in _versions(file) if version]
+    sources = read_sources(repository, versions)
+    return [_change(file, sources) for file in files]
 
 
-def _change(file: FileChange, texts: dict[str, str | None]) -> Change:
+def _versions(file: FileChange) -> tuple[Version | None, Version | None]:
+    """The old and the new. A symlink or a submodule is neither."""
+    old = (file.old_path, file.old_blob) if file.old_blob and file.old_kind in _REGULAR else None
+    return old, (file.path, file.blob) if file.blob and file.kind in _REGULAR else None
+
+
+def _change(file: FileChange, sources: dict[Version, Source]) -> Change:
+    old, new = _versions(file)
     lines = [line for hunk in file.hunks for line in hunk]
     removed = frozenset(line.source_line_no or 0 for line in lines if line.is_removed)
     added = frozenset(line.target_line_no or 0 for line in lines if line.is_added)
-    before = Source(file.old_path, texts.get(file.old_blob or ""), removed)
-    after = Source(file.path, texts.get(file.blob or ""), added)
     return Change(
-        before if file.old_kind in _REGULAR else None, after if file.kind in _REGULAR else None
+        replace(sources[old], changed=removed) if old else None,
+        replace(sources[new], changed=added) if new else None,
     )

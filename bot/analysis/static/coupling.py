@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 
-from bot.analysis.static.changes import read_texts
+from bot.analysis.static.changes import read_sources
 from bot.analysis.static.imports import imports_of, loaded_by
 from bot.analysis.static.leads import Fault, Lead, Result
 from bot.analysis.static.novelty import worsened
@@ -58,12 +58,15 @@ class Graph:
             frontier = list(reached)
         return routes.get(goal)
 
+    def entangles(self, one: str, other: str) -> bool:
+        return bool(self.route(one, other) and self.route(other, one))
+
     def _read(self, paths: list[str]) -> None:
         room = max(MAX_FILES_FOLLOWED - len(self._loads), 0)
-        unread = [path for path in paths if path not in self._loads][:room]
-        texts = read_texts(self._repository, (self.blobs[path] for path in unread))
-        for path in unread:
-            self.add(Source(path, texts.get(self.blobs[path])))
+        unread = [path for path in paths if path in self.blobs and path not in self._loads]
+        versions = [(path, self.blobs[path]) for path in unread[:room]]
+        for source in read_sources(self._repository, versions).values():
+            self.add(source)
 
 
 def check(
@@ -79,7 +82,7 @@ def check(
     for before, after in rewired:
         had = {renamed.get(path, path) for path in base.add(before)} if before else set()
         gained = {path: line for path, line in loads[after].items() if path not in had}
-        leads += _cycles(after, gained, head)
+        leads += _cycle(before, after, gained, base, head)
         leads += _excess(after, gained, len(had), len(loads[after]), config.max_imports)
     # A cycle with two new imports is found from each of them.
     return Result(list({(lead.rule, lead.subject): lead for lead in leads}.values()))
@@ -91,11 +94,16 @@ def _imports_more(before: Source | None, after: Source) -> bool:
     return bool(set(imports_of(after)).difference(imports_of(before) if before else ()))
 
 
-def _cycles(source: Source, gained: dict[str, int], graph: Graph) -> Iterator[Lead]:
+def _cycle(
+    before: Source | None, after: Source, gained: dict[str, int], base: Graph, head: Graph
+) -> Iterator[Lead]:
+    """One for a file is enough, and one more import within an old tangle is no new cycle."""
     for target, line in gained.items():
-        if route := graph.route(target, source.path):
-            fault = _CYCLE.about(cycle=" → ".join(map(code_span, [source.path, *route])))
-            yield Lead("import-cycle", fault, source, just(line), subject="\0".join(sorted(route)))
+        route = head.route(target, after.path)
+        if route and not (before and base.entangles(before.path, target)):
+            fault = _CYCLE.about(cycle=" → ".join(map(code_span, [after.path, *route])))
+            yield Lead("import-cycle", fault, after, just(line), subject="\0".join(sorted(route)))
+            return
 
 
 def _excess(

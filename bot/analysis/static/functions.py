@@ -1,11 +1,8 @@
 """Functions that a change makes too long or too complex."""
 
-import json
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from bot.analysis.static import programs
 from bot.analysis.static.leads import Fault, Lead, Result
@@ -30,7 +27,7 @@ _COMPLEX = Fault(
 _READ_AS = {"cts": "ts", "mts": "ts", "pyi": "py", "pyw": "py"}
 _ANONYMOUS = ("(anonymous)", "")
 _SURVIVING_SHARE = 0.5
-_MOVED_LINES = 5  # a file that lost fewer is not where a large function came from
+_MOVED_LINES = 5  # a file that lost fewer of its lines is not where a large function came from
 
 
 @dataclass(frozen=True)
@@ -52,39 +49,48 @@ class Function:
 def check(changes: Sequence[Change], config: AnalysisConfig) -> Result:
     origins = {change.after: change.before for change in changes if change.after}
     head = _measure([source for source in origins if not source.is_auxiliary])
-    large = [
-        function
-        for functions in head.values()
-        for function in functions
-        if function.length > config.max_function_lines
-        or function.complexity > config.max_complexity
-        if function.source.touches(function.lines)
-    ]
-    if not large:
-        return Result(read=head.keys())
-    homes = {origins[function.source] for function in large}
-    befores = (change.before for change in changes if change.before)
-    base = _measure([old for old in befores if old in homes or len(old.changed) >= _MOVED_LINES])
+    large = [each for found in head.values() for each in found if _is_suspect(each, config)]
+    base = _measure(_possible_origins(large, changes))
     edited = [old for olds in base.values() for old in olds if old.source.touches(old.lines)]
 
     leads: list[Lead] = []
     for function in large:
         home = origins[function.source]
         neighbours = base.get(home, []) if home else []
-        before = _namesake(function, head[function.source], neighbours) or _lookalike(
-            function, [*(old for old in neighbours if old.name == function.name), *edited]
-        )
-        leads += _leads(before, function, config)
+        namesakes = [old for old in neighbours if old.name == function.name]
+        if len(namesakes) == 1 and _has_its_own_name(function, head[function.source]):
+            leads += _leads(namesakes[0], function, config)
+        else:
+            leads += _leads(_lookalike(function, namesakes + edited), function, config)
     return Result(leads, head.keys())
+
+
+def _is_suspect(function: Function, config: AnalysisConfig) -> bool:
+    too_long = function.length > config.max_function_lines
+    too_complex = function.complexity > config.max_complexity
+    return (too_long or too_complex) and function.source.touches(function.lines)
+
+
+def _possible_origins(large: Sequence[Function], changes: Sequence[Change]) -> list[Source]:
+    """Measuring is slow, so of the base it is done only where these functions may have been."""
+    homes = {function.source for function in large}
+    bodies = {line for function in large for line in function.body}
+    return [
+        old
+        for change in changes
+        if (old := change.before)
+        if change.after in homes or _lines_lost_to(bodies, old) >= _MOVED_LINES
+    ]
+
+
+def _lines_lost_to(bodies: set[str], old: Source) -> int:
+    return sum(old.between(just(line)).strip() in bodies for line in old.changed)
 
 
 def _measure(sources: Sequence[Source]) -> dict[Source, list[Function]]:
     sources = [source for source in sources if source.is_code and source.is_legible]
-    if not sources:
-        return {}
     files = [(f"file.{_READ_AS.get(s.suffix, s.suffix)}", s.text) for s in sources]
-    command = [sys.executable, "-P", str(Path(__file__).with_name("measuring.py"))]
-    answers = json.loads(programs.run("lizard", command, stdin=json.dumps(files)))
+    answers = programs.ask("lizard", "measuring.py", files)
     return {
         source: [
             Function(source, name, range(start, end + 1), length, complexity)
@@ -95,10 +101,9 @@ def _measure(sources: Sequence[Source]) -> dict[Source, list[Function]]:
     }
 
 
-def _namesake(function: Function, new: list[Function], old: list[Function]) -> Function | None:
-    """Its earlier self, if its name is enough to tell."""
-    now, then = ([each for each in side if each.name == function.name] for side in (new, old))
-    return then[0] if len(now) == len(then) == 1 and function.name not in _ANONYMOUS else None
+def _has_its_own_name(function: Function, neighbours: list[Function]) -> bool:
+    names = [each.name for each in neighbours]
+    return function.name not in _ANONYMOUS and names.count(function.name) == 1
 
 
 def _lookalike(function: Function, candidates: list[Function]) -> Function | None:

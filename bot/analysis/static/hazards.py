@@ -1,18 +1,25 @@
 """The security faults that Python and JavaScript share, and when a lead on one blocks."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
 from ast_grep_py import SgNode
 
 from bot.analysis.static.leads import Fault, Lead
-from bot.analysis.static.source import Source, lines_of
+from bot.analysis.static.source import Source, lines_of, parameters_of
 
 ALWAYS = ""
-# A value spliced in between SQL's own quotes is data, where a bare one may be a column's name.
-QUOTED_VALUE = r"""(?i:=|\blike|\bvalues ?\(|,) *'%?(\$?\{[a-z_]|%s|" *\+ *[a-z_])"""
+FROM_REQUEST = (
+    r"\b(req|request|ctx)\."
+    r"(args|body|cookies|data|files|form|get_data|get_json|headers|json|params|query|GET|POST)\b"
+)
+# Where SQL expects a value. A table's name cannot be a parameter, so splicing one is no fault.
+_SPLICE = r"""(\$?\{(?![A-Z])|%[sd].*["']\s*%|["']\s*\+\s*[a-z_])"""
+SQL_VALUE = rf"(?i:[=<>]|\b(like|where|and|or|by|limit|offset|values|in))[ ('%]*{_SPLICE}"
+# Between SQL's own quotes it is certainly data, where a bare one may be a list of placeholders.
+QUOTED_SQL_VALUE = rf"(?i:[=,(]|\blike) *'%?{_SPLICE}"
 _MAX_CODE = 4000
 
 _hazard = partial(Fault, "security")
@@ -73,11 +80,15 @@ FILE_PATH = _hazard(
 class Hazard:
     fault: Fault
     blocks_if: str | None = None  # a pattern that the code matches when harm is nearly certain
+    only_if: str = ALWAYS  # and one without which it is not worth a word
 
-    def at(self, rule: str, source: Source, node: SgNode) -> Lead:
+    def at(self, rule: str, source: Source, node: SgNode) -> Iterator[Lead]:
         code = _without_comments(node)[:_MAX_CODE]
         blocks = self.blocks_if is not None and bool(re.search(self.blocks_if, code, re.DOTALL))
-        return Lead(rule, self.fault, source, lines_of(node), code=code, blocks=blocks)
+        if blocks and self.fault is SHELL:
+            blocks = _uses_outside_data(node)
+        if blocks or re.search(self.only_if, code, re.DOTALL):
+            yield Lead(rule, self.fault, source, lines_of(node), code=code, blocks=blocks)
 
 
 def weighed(source: Source, leads: Iterable[Lead]) -> list[Lead]:
@@ -85,6 +96,14 @@ def weighed(source: Source, leads: Iterable[Lead]) -> list[Lead]:
     if source.is_auxiliary:
         return [replace(lead, blocks=False) for lead in leads if lead.blocks]
     return list(leads)
+
+
+def _uses_outside_data(call: SgNode) -> bool:
+    """Tools build commands from their own settings. A request or an argument may hold anything."""
+    function = next(filter(parameters_of, call.ancestors()), call)
+    given = set(re.findall(r"\w+", parameters_of(function))) - {"self", "cls"}
+    used = {name.text() for name in call.find_all(kind="identifier")}
+    return bool(given & used or re.search(FROM_REQUEST, function.text()))
 
 
 def _without_comments(node: SgNode) -> str:

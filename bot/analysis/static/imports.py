@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from ast_grep_py import SgNode
 
 from bot.analysis.static.paths import SCRIPT_GRAMMARS
-from bot.analysis.static.source import Source, lines_of
+from bot.analysis.static.source import Source, lines_of, parameters_of
 
 _SCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs")
 _PYTHON_BLOCKS = ("block", "if_statement", "elif_clause", "else_clause", "try_statement")
@@ -96,7 +96,7 @@ def _is_types_only(statement: SgNode) -> bool:
 
 
 def _is_deferred(call: SgNode) -> bool:
-    return any(node.field("parameters") or node.field("parameter") for node in call.ancestors())
+    return any(map(parameters_of, call.ancestors()))
 
 
 def _script_candidates(each: Import, importer: str, files: Container[str]) -> Iterator[str]:

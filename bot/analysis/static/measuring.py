@@ -4,20 +4,37 @@ Some texts take lizard minutes, and only a process's main thread can be interrup
 """
 
 import json
+import os
 import signal
 import sys
+from multiprocessing import Pool
 
 import lizard  # type: ignore[import-untyped]
 
 SECONDS_PER_FILE = 3
+_BYTES_PER_PROCESS = 200_000
+_MAX_PROCESSES = 4
+# With this extension a switch counts once, however many cases it has.
+_ANALYSER = lizard.FileAnalyzer(lizard.get_extensions(["modified"]))
+
+Measures = list[tuple[str, int, int, int, int]] | None
 
 
-def measure(name: str, text: str) -> list[tuple[str, int, int, int, int]] | None:
+def measure_all(files: list[tuple[str, str]]) -> list[Measures]:
+    worthwhile = sum(len(text) for _, text in files) // _BYTES_PER_PROCESS
+    if (processes := min(worthwhile, os.cpu_count() or 1, _MAX_PROCESSES)) < 2:
+        return [measure(name, text) for name, text in files]
+    with Pool(processes) as pool:
+        return pool.starmap(measure, files)
+
+
+def measure(name: str, text: str) -> Measures:
     if not lizard.get_reader_for(name):
         return None
+    signal.signal(signal.SIGVTALRM, _give_up)
     signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS_PER_FILE)
     try:
-        functions = lizard.analyze_file.analyze_source_code(name, text).function_list
+        functions = _ANALYSER.analyze_source_code(name, text).function_list
     except Exception:  # whatever went wrong, this file is unread and the others are not
         return None
     finally:
@@ -30,5 +47,4 @@ def _give_up(*_: object) -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGVTALRM, _give_up)
-    json.dump([measure(name, text) for name, text in json.load(sys.stdin)], sys.stdout)
+    json.dump(measure_all(json.load(sys.stdin)), sys.stdout)

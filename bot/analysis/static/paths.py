@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 
 from pathspec import GitIgnoreSpec
 
+from bot.core.paths import is_test
+
 SCRIPT_GRAMMARS = ("javascript", "typescript", "tsx")
 
 _SUFFIXES_BY_GRAMMAR = {
@@ -35,6 +37,7 @@ GRAMMARS = {
     for suffix in suffixes.split()
 }
 
+# All that lizard reads, and common languages that it does not.
 _CODE = """asm astro bash bat c cbl cc cjs clj cljs cmd cob cobol coffee cpp cr cs cts cu cxx dart
 elm erl es escript ex exs f f03 f08 f70 f90 f95 for fpp fs fsx ftn gd go gradle groovy gsh gvy gy h
 hh hpp hrl hs ipynb java jl js jsx kt kts lisp lua m mjs ml mm mts nim pas pck php pkb pks pl plb
@@ -42,11 +45,8 @@ pls pm ps1 py pyi pyw pyx r rb rkt rs scala scm sh sol sql st svelte swift tcl t
 twig vb vue zig zsh"""
 CODE_SUFFIXES = frozenset(_CODE.split())
 
-_TESTS = """test/ tests/ __tests__/ __mocks__/ spec/ e2e/ testdata/ fixtures/ test_*.py tests.py
-conftest.py *_test.* *_spec.rb *.test.* *.spec.* *.test-d.ts *.stories.* *Test.java *Test.kt
-*Tests.cs *Tests.swift"""
 _BORROWED = "vendor/ node_modules/ third_party/ /dist/ *.min.js *_pb2.py *.pb.go migrations/"
-_AIDS = "/docs/ /scripts/ examples/ benchmarks/ /setup.py"
+_AIDS = "/docs/ /scripts/ examples/ benchmarks/ /setup.py __mocks__/ fixtures/ *.stories.*"
 _LOCKS = "*.lock *.lockfile *-lock.json *-lock.yaml *.lock.json npm-shrinkwrap.json go.sum"
 
 
@@ -54,5 +54,9 @@ def matcher(globs: Iterable[str]) -> Callable[[str], bool]:
     return GitIgnoreSpec.from_lines(globs).match_file
 
 
-is_auxiliary = matcher(f"{_TESTS} {_BORROWED} {_AIDS}".split())
 is_lock_file = matcher(_LOCKS.split())
+_is_aside = matcher(f"{_BORROWED} {_AIDS}".split())
+
+
+def is_auxiliary(path: str) -> bool:
+    return is_test(path) or _is_aside(path)

@@ -1,10 +1,13 @@
 """Running the analysers that are programs. They see only what we hand them."""
 
+import json
 import subprocess
+import sys
 from collections.abc import Container, Sequence
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from bot.core.diff import decode
 from bot.core.errors import GatecrewError
@@ -25,6 +28,14 @@ def installed(name: str) -> str:
         if file.name == name:
             return str(file.locate())
     raise GatecrewError(f"Static analysis needs {name}, which is not installed. {_REINSTALL}")
+
+
+def ask(name: str, script: str, questions: Sequence[object]) -> list[Any]:
+    """One answer to each question, from a script of ours that needs a process to itself."""
+    if not questions:
+        return []
+    command = [sys.executable, "-P", str(Path(__file__).with_name(script))]
+    return list(json.loads(run(name, command, stdin=json.dumps(questions))))
 
 
 def run(

@@ -3,20 +3,24 @@
 import json
 import re
 import tempfile
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ast_grep_py import SgNode
 
 from bot.analysis.static import hazards, programs
-from bot.analysis.static.hazards import ALWAYS, QUOTED_VALUE, Hazard
+from bot.analysis.static.hazards import ALWAYS, FROM_REQUEST, QUOTED_SQL_VALUE, SQL_VALUE, Hazard
 from bot.analysis.static.leads import Fault, Lead, Readings
 from bot.analysis.static.source import Source
 from bot.core.values import Json
 
-_FROM_REQUEST = r"\brequest\.(args|body|cookies|data|files|form|get_data|json|values|GET|POST)\b"
+Position = tuple[int, int]  # a line and a column
+
+# A call whose first argument is an f-string, or is formatted or joined, with nothing quoted.
 _SPLICED = (
-    r"""^(?!.*quote\()[\w.]+\(\s*(r?fr?["'].*\{[a-z_]|["'].*["']\s*(\.format\(|[%+]\s*\(?[a-z_]))"""
+    r"^(?!.*quote\()[\w.]+\(\s*"
+    r"""(r?fr?["'].*\{[a-z_]|["'].*["']\s*(\.format\(|[%+]\s*\(?[a-z_]))"""
 )
 _UNSAFE_LOADER = r"\b(C|Unsafe|CUnsafe)?Loader\s*,?\s*\)$|^[^,]*$"
 _NAMES_A_SECRET = re.compile(r"token|secret|passw|nonce|salt|otp|senha|api_?key", re.IGNORECASE)
@@ -41,21 +45,22 @@ _DEBUGGER = Fault(
 )
 
 _HAZARDS = {
-    "S102 S307": Hazard(hazards.CODE, _FROM_REQUEST),
-    "S103 S306": Hazard(_WRITABLE),
+    "S102 S307": Hazard(hazards.CODE, FROM_REQUEST),
+    "S103": Hazard(_WRITABLE, only_if=r"0o\d*[2367]\b|S_IWOTH|S_IRWXO"),
+    "S306": Hazard(_WRITABLE),
     "S113": Hazard(_NO_TIMEOUT),
     "S201": Hazard(_DEBUGGER),
     "S202": Hazard(hazards.FILE_PATH),
-    "S301 S302": Hazard(hazards.OBJECTS, _FROM_REQUEST),
+    "S301 S302": Hazard(hazards.OBJECTS, FROM_REQUEST),
     "S303 S324": Hazard(hazards.WEAK_HASH),
     "S304 S305 S502 S505": Hazard(hazards.WEAK_CIPHER),
-    "S308 S701 S704": Hazard(hazards.HTML, _FROM_REQUEST),
+    "S308 S701 S704": Hazard(hazards.HTML, FROM_REQUEST),
     "S311": Hazard(hazards.GUESSABLE),
     "S323 S501": Hazard(hazards.UNVERIFIED_PEER, ALWAYS),
     "S506": Hazard(hazards.OBJECTS, _UNSAFE_LOADER),
     "S507": Hazard(hazards.UNVERIFIED_PEER),
-    "S602 S605": Hazard(hazards.SHELL, f"{_SPLICED}|{_FROM_REQUEST}"),
-    "S608 S610 S611": Hazard(hazards.SQL, QUOTED_VALUE),
+    "S602 S605": Hazard(hazards.SHELL, f"{_SPLICED}|{FROM_REQUEST}"),
+    "S608 S610 S611": Hazard(hazards.SQL, QUOTED_SQL_VALUE, only_if=SQL_VALUE),
 }
 RULES = {rule: hazard for rules, hazard in _HAZARDS.items() for rule in rules.split()}
 
@@ -90,33 +95,36 @@ def _ruff(sources: Sequence[Source]) -> dict[Source, list[Json]]:
 
 
 def _leads(source: Source, reports: Sequence[Json]) -> Iterator[Lead]:
+    statements = source.tree.named_children() if reports else []
     for report in reports:
-        rule, node = report["code"], _expression(source, report)
         if "seems safe" in report["message"]:  # a shell command that is a constant
             continue
+        rule, node = report["code"], _expression(statements, report)
         if rule != "S311" or _makes_a_secret(node):
-            yield RULES[rule].at(rule, source, node)
+            yield from RULES[rule].at(rule, source, node)
 
 
-def _expression(source: Source, report: Json) -> SgNode:
+def _expression(statements: list[SgNode], report: Json) -> SgNode:
     """ruff points at a name or an argument. The whole call is what tells one lead from another."""
-    start, end = (
-        (report[end]["row"] - 1, report[end]["column"] - 1) for end in ("location", "end_location")
-    )
-    node = expression = source.tree
-    while inner := _child_around(node, start, end):
-        node = inner
-        if node.kind() in _EXPRESSIONS or expression.kind() not in _EXPRESSIONS:
-            expression = node
-    return expression
+    start, end = _position(report["location"]), _position(report["end_location"])
+    around: list[SgNode] = []
+    nodes = statements
+    while nodes:
+        node = nodes[max(bisect(nodes, start, key=lambda each: _extent(each)[0]) - 1, 0)]
+        if around and not _extent(node)[0] <= start <= end <= _extent(node)[1]:
+            break
+        around.append(node)
+        nodes = node.named_children()
+    return next((node for node in reversed(around) if node.kind() in _EXPRESSIONS), around[-1])
 
 
-def _child_around(node: SgNode, start: tuple[int, int], end: tuple[int, int]) -> SgNode | None:
-    for child in node.named_children():
-        place = child.range()
-        if end <= (place.end.line, place.end.column):
-            return child if (place.start.line, place.start.column) <= start else None
-    return None
+def _position(location: Json) -> Position:
+    return location["row"] - 1, location["column"] - 1
+
+
+def _extent(node: SgNode) -> tuple[Position, Position]:
+    place = node.range()
+    return (place.start.line, place.start.column), (place.end.line, place.end.column)
 
 
 def _makes_a_secret(call: SgNode) -> bool:

@@ -7,13 +7,12 @@ from typing import cast
 from ast_grep_py import Config
 
 from bot.analysis.static import hazards
-from bot.analysis.static.hazards import ALWAYS, QUOTED_VALUE, Hazard
+from bot.analysis.static.hazards import ALWAYS, FROM_REQUEST, QUOTED_SQL_VALUE, SQL_VALUE, Hazard
 from bot.analysis.static.leads import Fault, Lead, Readings
 from bot.analysis.static.paths import SCRIPT_GRAMMARS
 from bot.analysis.static.source import Source
 from bot.core.values import Json
 
-_FROM_REQUEST = r"\b(req|request|ctx)\.(body|cookies|headers|params|query)\b"
 _SPLICED = r"""^(?!.*(quote|escape|Escape)\w*\().*(\$\{\s*[a-z]|["']\s*\+\s*[a-z])"""
 _STATEMENT = r"(?is)^.\s*(select\s.*\sfrom|insert\s+into|update\s.*\sset|delete\s+from)\s"
 _SQL_SIGNS = r"SELECT|INSERT|UPDATE|DELETE|[=*]|values\s*\("  # which a sentence would lack
@@ -83,7 +82,7 @@ _VARIABLE = {
     ]
 }
 _UNCLEANED = {**_VARIABLE, "not": {"regex": _CLEANED}}
-_REQUEST_DATA = {"regex": _FROM_REQUEST}
+_REQUEST_DATA = {"regex": FROM_REQUEST}
 _SECRET_NAME = {"regex": r"(?i)token|secret|passw|nonce|salt|otp|senha|api_?key"}
 
 
@@ -96,7 +95,7 @@ class Rule:
 
 RULES = {
     "js-eval": Rule(
-        Hazard(hazards.CODE, _FROM_REQUEST),
+        Hazard(hazards.CODE, FROM_REQUEST),
         [
             _call(r"((window|globalThis)\.)?eval|vm\.runIn\w*Context", _VARIABLE),
             _with("new_expression", constructor=_named("Function"), arguments={"has": _VARIABLE}),
@@ -104,7 +103,7 @@ RULES = {
         clues=["eval", "runIn", "new Function"],
     ),
     "js-shell": Rule(
-        Hazard(hazards.SHELL, f"{_SPLICED}|{_FROM_REQUEST}"),
+        Hazard(hazards.SHELL, f"{_SPLICED}|{FROM_REQUEST}"),
         [
             # Not any `.exec`: patterns and databases have one too.
             _call(
@@ -115,7 +114,7 @@ RULES = {
         clues=["child_process"],
     ),
     "js-sql": Rule(
-        Hazard(hazards.SQL, QUOTED_VALUE),
+        Hazard(hazards.SQL, QUOTED_SQL_VALUE, only_if=SQL_VALUE),
         [
             {
                 "all": [_BUILT, {"regex": _STATEMENT}, {"regex": _SQL_SIGNS}],
@@ -134,7 +133,7 @@ RULES = {
         clues=["rejectUnauthorized", "NODE_TLS_REJECT_UNAUTHORIZED"],
     ),
     "js-html": Rule(
-        Hazard(hazards.HTML, rf"{_FROM_REQUEST}|\blocation\.(hash|search)\b"),
+        Hazard(hazards.HTML, rf"{FROM_REQUEST}|\blocation\.(hash|search)\b"),
         [
             _assignment(r"\.(inner|outer)HTML$", _UNCLEANED),
             _option("__html", _UNCLEANED),
@@ -160,7 +159,7 @@ RULES = {
     ),
     "js-redirect": Rule(
         Hazard(_REDIRECT),
-        [_call(r"(res|reply|ctx)\.redirect", {"regex": f"^{_FROM_REQUEST}"})],
+        [_call(r"(res|reply|ctx)\.redirect", {"regex": f"^{FROM_REQUEST}"})],
         clues=[".redirect"],
     ),
     "js-hash": Rule(
@@ -209,4 +208,4 @@ def _leads(source: Source) -> Iterator[Lead]:
     for name, rule in RULES.items():
         if any(clue in source.text for clue in rule.clues):
             for node in source.tree.find_all(cast(Config, {"rule": {"any": rule.shapes}})):
-                yield rule.hazard.at(name, source, node)
+                yield from rule.hazard.at(name, source, node)

@@ -9,6 +9,7 @@ _NOQA = re.compile(r"# *noqa\b(?: *:(?P<rules>[\w ,]*))?", re.IGNORECASE)
 _NOSEC = re.compile(r"(#|//) *nosec\b")
 _ALLOWLIST = re.compile(r"pragma: ?allowlist[ -](nextline )?secret|gitleaks:allow|noqa:.*S10[567]")
 _COMMENT_LINE = re.compile(r"\s*(#|//|/\*|\{/\*|<!--|\{#|--|;)")
+_MAX_COMMENT = 500
 
 
 def comment_for(rule: str) -> str:
@@ -18,7 +19,8 @@ def comment_for(rule: str) -> str:
 def is_silenced(lead: Lead) -> bool:
     if lead.suppressed:
         return True
-    own = lead.source.between(lead.lines)
+    lines = lead.source.lines[lead.lines.start - 1 : lead.lines.stop - 1]
+    own = "\n".join(line[-_MAX_COMMENT:] for line in lines)
     nearby = f"{_comment_above(lead)}\n{own}"
     if any(_names(lead, found["rules"]) for found in _OURS.finditer(nearby)):
         return True
@@ -34,7 +36,7 @@ def is_silenced(lead: Lead) -> bool:
 def _comment_above(lead: Lead) -> str:
     """A comment at the end of the line above speaks of that line, so it does not count."""
     above = lead.source.between(range(max(lead.lines.start - 1, 1), lead.lines.start))
-    return above if _COMMENT_LINE.match(above) else ""
+    return above[:_MAX_COMMENT] if _COMMENT_LINE.match(above, 0, _MAX_COMMENT) else ""
 
 
 def _names(lead: Lead, rules: str) -> bool:

@@ -12,6 +12,7 @@ from bot.analysis.static import paths
 
 _MINIFIED_BYTES = 5000
 _MINIFIED_LINE = 250
+_SHEBANG = re.compile(r"#!.*[/ ](python|node)")
 _GENERATED = re.compile(r"@generated|generated.*do not (edit|modify)", re.IGNORECASE)
 # Elsewhere a grammar's complaint is often about a macro, or syntax newer than itself.
 _RELIABLE_GRAMMARS = (*paths.SCRIPT_GRAMMARS, "go", "java")
@@ -20,7 +21,7 @@ _RELIABLE_GRAMMARS = (*paths.SCRIPT_GRAMMARS, "go", "java")
 @dataclass(frozen=True, eq=False)
 class Source:
     path: str
-    content: str | None  # None if it is binary, or too large to read
+    content: str | None  # None if it is binary, or too large or tangled to read
     changed: frozenset[int] = frozenset()  # the lines that the other version lacks
 
     @cached_property
@@ -33,7 +34,11 @@ class Source:
 
     @cached_property
     def suffix(self) -> str:
-        return PurePosixPath(self.path).suffix.removeprefix(".").lower()
+        """Its own or, for a script that has none, that of the language which runs it."""
+        suffix = PurePosixPath(self.path).suffix.removeprefix(".").lower()
+        if not suffix and (interpreter := _SHEBANG.match(self.text)):
+            return "py" if interpreter[1] == "python" else "js"
+        return suffix
 
     @property
     def is_code(self) -> bool:
@@ -92,6 +97,12 @@ class Change:
 def lines_of(node: SgNode) -> range:
     place = node.range()
     return range(place.start.line + 1, place.end.line + 2)
+
+
+def parameters_of(node: SgNode) -> str:
+    """Their text if the node is a function, and otherwise nothing."""
+    parameters = node.field("parameters") or node.field("parameter")
+    return parameters.text() if parameters else ""
 
 
 def just(line: int) -> range:
