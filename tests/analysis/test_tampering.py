@@ -132,6 +132,7 @@ EDITS = {
         ("expect(tax.percent).toBe(20)", "expect(true).toBe(true)", "weakened"),
         ("expect(tax.percent).toBe(20);", "/* expect(tax.percent).toBe(20); */", "weakened"),
         ("const tax", "if (CI) return;\n    const tax", "weakened"),
+        ("describe(", "const onUnix =\n  WINDOWS ? describe.skip : describe;\ndescribe(", None),
         ("has a rate", "knows its rate", None),
         ('"IVA",', "'VAT'", None),
     ],

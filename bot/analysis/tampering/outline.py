@@ -11,7 +11,7 @@ from functools import cached_property
 
 _DEEPEST = 40
 _OPENS_A_LITERAL = re.compile(r"([(\[,:=]\s*|\breturn\s*|[\w}\]](?<!else)(?<!try))$")
-_CONTINUES = re.compile(r"\.\w|\{$|&&|\|\|")
+_CONTINUES = re.compile(r"\.\w|\{$|[?:] |&&|\|\|")
 _ANNOTATION = re.compile(r"(@[\w.]++ )*+@[\w.]++(\(.*\))?$|#?\[.*\]$")
 
 
@@ -68,7 +68,8 @@ def _logical_lines(
     for line in _lines(source, tokens):
         if head.match(line.shape) and brackets[-1:] == [True]:
             brackets.clear()
-        if joined and brackets[-1:] != [True] and not _CONTINUES.match(line.shape):
+        goes_on = brackets[-1:] == [True] or _CONTINUES.match(line.shape)
+        if joined and not goes_on and not joined[-1].shape.endswith(("=", "&&", "||")):
             yield joined
             joined = []
         joined.append(line)
