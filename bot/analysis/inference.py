@@ -1,7 +1,7 @@
 """Which suites a project has: those in its config, and the usual ones for its manifests."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from posixpath import basename
 
@@ -24,26 +24,28 @@ _MANIFESTS = (*python.MANIFESTS, "package.json", "go.mod", "Cargo.toml")
 
 @dataclass(frozen=True)
 class Plan:
+    setup: str
     suites: tuple[Suite, ...]
-    build: str = ""  # the root's, if it is configured. Every suite may need it.
+    build: str = ""  # what every suite may need: the root's, and those of folders with no tests
     untested: tuple[str, ...] = ()  # folders whose test command is configured as none
 
     @property
-    def setup(self) -> str:
-        return in_turn(*dict.fromkeys(suite.within(suite.setup) for suite in self.suites))
-
-    @property
     def test(self) -> str:
-        if not any(suite.test for suite in self.suites):
+        if not self.suites:
             return ""
         return in_turn(self.build, *(each.within(each.build, each.test) for each in self.suites))
+
+    def among(self, paths: Sequence[str]) -> "Plan":
+        """Without the suites of folders that have none of these files."""
+        present = (suite for suite in self.suites if any(holds(suite.folder, p) for p in paths))
+        return replace(self, suites=tuple(present))
 
     def misses(self, paths: Iterable[str]) -> list[str]:
         """The test files that no suite would run."""
         return [
             path
             for path in filter(holds_tests, paths)
-            if not any(suite.test and suite.reaches(path) for suite in self.suites)
+            if not any(suite.reaches(path) for suite in self.suites)
             if not any(holds(folder, path) for folder in self.untested)
         ]
 
@@ -60,9 +62,11 @@ def plan(files: Files, root: Commands, folders: Folders) -> Plan:
         suites = _configure(suites, folder, commands)
     if root.build is not None:
         suites = [suite if suite.folder else replace(suite, build="") for suite in suites]
+    shared = [suite.within(suite.build) for suite in suites if not suite.test]
     return Plan(
-        suites=tuple(suite for suite in suites if suite.setup or suite.build or suite.test),
-        build=root.build or "",
+        setup=in_turn(*dict.fromkeys(suite.within(suite.setup) for suite in suites)),
+        suites=tuple(suite for suite in suites if suite.test),
+        build=in_turn(root.build or "", *shared),
         untested=tuple(folder for folder in configured if configured[folder].test == ""),
     )
 
@@ -87,9 +91,9 @@ def _configure(suites: list[Suite], folder: str, commands: Commands) -> list[Sui
     others = [suite for suite in suites if suite.folder != folder]
     if commands.test is not None:
         below = [suite for suite in others if holds(folder, suite.folder)]
-        keeps_setup = commands.setup is None
         others = [suite for suite in others if suite not in below]
-        others += [replace(suite, build="", test="") for suite in below if keeps_setup]
+        if commands.setup is None:
+            others += [Suite(suite.folder, suite.setup) for suite in below]
         setup = in_turn(*(suite.setup for suite in own))
         own = [Suite(folder, setup, test=commands.test)]
     given = commands.model_dump(exclude={"test"}, exclude_none=True)

@@ -1,17 +1,17 @@
 """Evidence: the harness runs the tests itself, on the change and on the old code."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
 
-from bot.analysis.inference import Plan
+from bot.analysis.inference import Plan, holds_tests
 from bot.analysis.project import read_plan
 from bot.analysis.qa.change import Change
 from bot.analysis.qa.files import Tree, holds, name_in
+from bot.analysis.qa.observations import merged
 from bot.analysis.qa.results import BUILD_FAILED, NOTHING_RAN, Hits, Results, a_few
 from bot.analysis.qa.runs import Runs
 from bot.analysis.qa.trial import Trial
 from bot.analysis.qa.verdict import evidence
+from bot.analysis.tampering import tampering
 from bot.core.config import CONFIG_PATH
 from bot.core.evidence import Evidence
 from bot.core.values import Span
@@ -25,23 +25,23 @@ def run_tests(workshop: Workshop, repository: Repository, span: Span, trusted: s
     """Test a clean export of the head, with the trusted commit's commands and no network."""
     diff = repository.diff(span.base, span.head)
     base, head = Tree(repository, span.base), Tree(repository, span.head)
-    change = Change.of(diff, base, head)
-    plan = read_plan(repository, trusted)
+    # The trusted commit can be newer than the change, and know a folder that it does not.
+    plan = read_plan(repository, trusted).among([*base, *head])
     if reason := _obstacle(workshop, plan, head):
-        return Evidence(span=span, outcome="unavailable", summary=reason)
-    installation = workshop.set_up(repository, trusted, plan.setup)
-    old_code = cache(partial(base.overlaid, head, change.tests))
-    trials = []
-    for suite in plan.suites:
-        # The trusted commit can be newer than the change, and know a folder that it does not.
-        exists = any(holds(suite.folder, path) for path in [*head, *base])
-        if exists and (suite.build or suite.test):
+        found = Evidence(span=span, outcome="unavailable", summary=reason)
+    else:
+        change = Change.of(diff, base, head)
+        installation = workshop.set_up(repository, trusted, plan.setup)
+        trials = []
+        for suite in plan.suites:
             runs = Runs(workshop, repository, installation, suite, plan.build)
             trial = Trial(suite, change, *_first_run(runs, head, change))
             if span.base != span.head:
                 trial = _with_base(trial, runs, base)
-            trials.append(_with_old_code(_with_rerun(trial, runs, head), runs, old_code))
-    return evidence(span, change, trials)
+            trials.append(_with_old_code(_with_rerun(trial, runs, head), runs, base, head))
+        found = evidence(span, change, trials)
+    observations = merged(found.observations, tampering(repository, span, diff), diff)
+    return found.but(observations=tuple(observations))
 
 
 def _obstacle(workshop: Workshop, plan: Plan, head: Tree) -> str | None:
@@ -58,11 +58,10 @@ def _first_run(runs: Runs, head: Tree, change: Change) -> tuple[Results, Hits | 
     suite = runs.suite
     sources = [path for path in change.sources if change.added[path] and suite.reaches(path)]
     plain = measuring = suite.reporting()
-    if suite.test and 0 < len(sources) <= MAX_NAMED_FILES:
+    if 0 < len(sources) <= MAX_NAMED_FILES:
         measuring = suite.measuring([name_in(suite.folder, path) for path in sources])
     results, hits = runs.once(head, measuring)
-    is_unexplained = results.fault not in (None, NOTHING_RAN, BUILD_FAILED)
-    if measuring == plain or not is_unexplained or results.timed_out:
+    if measuring == plain or results.finished or results.timed_out or results.fault == BUILD_FAILED:
         return results, hits
     # Measuring is to blame only if it breaks the run each time, and the run is sound without it.
     unmeasured, _ = runs.once(head, plain)
@@ -86,12 +85,16 @@ def _with_rerun(trial: Trial, runs: Runs, head: Tree) -> Trial:
     return trial
 
 
-def _with_old_code(trial: Trial, runs: Runs, old_code: Callable[[], Tree]) -> Trial:
+def _with_old_code(trial: Trial, runs: Runs, base: Tree, head: Tree) -> Trial:
     change, folder = trial.change, trial.suite.folder
-    changed = {path for path in change.tests if path in change.head and holds(folder, path)}
-    if not (changed and trial.base and trial.head.having("passed")):
+    changed = {path for path in change.tests if path in head and holds(folder, path)}
+    homes = changed & {case.path or "" for case in trial.head.cases}
+    # Any test may depend on a helper or a fixture, so if one changed they all run.
+    helpers = {
+        path for path in changed - homes if not (holds_tests(path) and trial.names_its_files)
+    }
+    if not ((homes or helpers) and trial.base and trial.head.having("passed")):
         return trial
-    # A changed file that holds no test is a helper, on which any test may depend.
-    only = changed if changed <= {case.path for case in trial.head.cases} else set()
-    names = sorted(name_in(folder, path) for path in only if len(only) <= MAX_NAMED_FILES)
-    return replace(trial, old_code=runs.once(old_code(), runs.suite.reporting(names))[0])
+    only = [] if helpers or len(homes) > MAX_NAMED_FILES else sorted(homes)
+    command = runs.suite.reporting([name_in(folder, path) for path in only])
+    return replace(trial, old_code=runs.once(base.overlaid(head, change.tests), command)[0])

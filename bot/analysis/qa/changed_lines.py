@@ -12,6 +12,7 @@ from bot.core.evidence import ChangedLines
 
 # Scripts and queries, which the tools that measure a program never see.
 _NEVER_MEASURED = (".bash", ".ps1", ".sh", ".sql", ".zsh")
+_LOADED_AS_SOURCE = (".py", *node.TOOLCHAIN.endings)
 _ONLY_TYPES = (".d.ts", ".d.cts", ".d.mts")
 _NOT_CODE = re.compile(r"\W*$|\s*(#|//|/\*|\*(\s|/|$)|package |import )")
 
@@ -40,6 +41,8 @@ def _lines(change: Change, path: str, reports: list[Hits | None]) -> dict[int, b
             code = change.added[path]
         listed = (number for number in code if any(number in lines for lines in found))
         return {number: any(lines.get(number) for lines in found) for number in listed}
+    if not reports and not path.endswith(_LOADED_AS_SOURCE):
+        return None  # it may be compiled into what another language's tests run
     if any(hits is None or not _would_list(hits, path, change) for hits in reports):
         return None
     return dict.fromkeys(code, False)
@@ -48,11 +51,8 @@ def _lines(change: Change, path: str, reports: list[Hits | None]) -> dict[int, b
 def _would_list(hits: Hits, path: str, change: Change) -> bool:
     """Whether the report would have had this file, if a test had loaded it."""
     is_script = path.endswith(node.TOOLCHAIN.endings)
-    kin = [
-        name
-        for name in hits
-        if name.endswith(node.TOOLCHAIN.endings if is_script else splitext(path)[1])
-    ]
+    endings = node.TOOLCHAIN.endings if is_script else splitext(path)[1]
+    kin = [name for name in hits if name.endswith(endings)]
     if is_script and not all(name in change.head for name in kin):
         return False  # it may have run as build output, with no map back to its source
     return any(name in change.head for name in kin)

@@ -4,17 +4,38 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from bot.analysis.inference import holds_tests
+from bot.analysis.qa.change import Change
 from bot.analysis.qa.results import Case, a_few
 from bot.analysis.qa.trial import Trial
+from bot.core.diff import Diff
 from bot.core.findings import Observation
-from bot.core.text import counted, fenced
+from bot.core.text import fenced
 
 
-def observe(trials: Sequence[Trial]) -> list[Observation]:
-    found = [*_unrun(trials)]
+def observe(change: Change, trials: Sequence[Trial]) -> list[Observation]:
+    found = [*_unrun(change, trials)]
     for trial in trials:
         found += [*_lost(trial), *_flaky(trial), *_proving_nothing(trial)]
     return list({observation.key: observation for observation in found}.values())
+
+
+def merged(
+    seen: Iterable[Observation], read: Sequence[Observation], diff: Diff
+) -> list[Observation]:
+    """What the runs showed and what the diff did, with one observation for a file's lost tests.
+
+    The diff's is kept, since it is there on every commit, whether or not the tests finish.
+    """
+    kept = {observation.key: observation for observation in read}
+    losses = {each.path: each.key for each in read if each.key.startswith("lost:")}
+    renamed = {file.old_path: file.path for file in diff.files}
+    for each in seen:
+        path = renamed.get(each.path or "", each.path)
+        if each.key.startswith("lost:") and (key := losses.get(path)):
+            kept[key] = kept[key].but(body=f"{kept[key].body}\n\n{each.body}")
+        else:
+            kept[each.key] = each
+    return list(kept.values())
 
 
 def _lost(trial: Trial) -> Iterator[Observation]:
@@ -24,8 +45,7 @@ def _lost(trial: Trial) -> Iterator[Observation]:
             severity="blocking",
             path=path,
             line=None,
-            title=f"{counted(len(tests), 'test')} that passed before no longer run"
-            + ("s" if len(tests) == 1 else ""),
+            title="Tests that passed before no longer run",
             body=f"Passed on the base, and now gone or skipped: {_names(tests)}.",
             remedy="Bring each back, unless what it tested was meant to go.",
         )
@@ -60,28 +80,22 @@ def _proving_nothing(trial: Trial) -> Iterator[Observation]:
             )
 
 
-def _unrun(trials: Sequence[Trial]) -> Iterator[Observation]:
+def _unrun(change: Change, trials: Sequence[Trial]) -> Iterator[Observation]:
     """A new file of tests that the runner does not pick up could hold any number that fail."""
     ran = {case.path for trial in trials for case in trial.head.cases}
-    for change in [trial.change for trial in trials[:1]]:
-        for path in filter(holds_tests, change.tests):
-            runs = [trial.head for trial in trials if trial.suite.reaches(path)]
-            names_its_files = all(
-                run.cases and not (run.fault or run.cut_short)
-                and all(case.path in change.head for case in run.cases)
-                for run in runs
-            )  # fmt: skip
-            is_new = path in change.head and path not in change.base
-            if is_new and runs and names_its_files and path not in ran:
-                yield Observation(
-                    key=f"unrun:{path}",
-                    severity="blocking",
-                    path=path,
-                    line=None,
-                    title="No test in this new file ran",
-                    body="It is named like a file of tests, but the runner reported none from it.",
-                    remedy="Put its tests where the runner finds them.",
-                )
+    for path in filter(holds_tests, change.tests):
+        reaching = [trial for trial in trials if trial.suite.reaches(path)]
+        would_show = reaching and all(trial.names_its_files for trial in reaching)
+        if would_show and path not in change.base and path not in ran:
+            yield Observation(
+                key=f"unrun:{path}",
+                severity="blocking",
+                path=path,
+                line=None,
+                title="No test in this new file ran",
+                body="It is named like a file of tests, but the runner reported none from it.",
+                remedy="Put its tests where the runner finds them.",
+            )
 
 
 def _by_file(tests: Iterable[Case]) -> dict[str | None, list[Case]]:

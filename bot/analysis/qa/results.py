@@ -38,6 +38,15 @@ class Results(Value):
         return [case for case in self.cases if case.status in statuses]
 
     @property
+    def finished(self) -> bool:
+        return self.fault in (None, NOTHING_RAN)
+
+    @property
+    def whole(self) -> bool:
+        """Whether a test that is not named here does not exist."""
+        return self.finished and not self.cut_short
+
+    @property
     def clean(self) -> bool:
         return not (self.fault or self.cut_short or self.having("failed", "flaky"))
 

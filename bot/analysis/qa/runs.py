@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from bot.analysis.qa.files import Folder, Tree
 from bot.analysis.qa.readers import coverage
-from bot.analysis.qa.results import BUILD_FAILED, NOTHING_RAN, Hits, Results
+from bot.analysis.qa.results import BUILD_FAILED, Hits, Results
 from bot.analysis.qa.suite import TEST_SECONDS, Suite, in_turn
 from bot.core.text import clip
 from bot.workspace.repository import Repository
@@ -23,6 +23,7 @@ from bot.workspace.workshop import Installation, Workshop
 MAX_REPORT_BYTES = 100_000_000
 # A failure that is remembered excuses others, and it may have been the machine's bad hour.
 FAILURES_KEPT_SECONDS = 3600
+ALL_KEPT_SECONDS = 14 * 24 * 3600
 _AIDS = Path(__file__).with_name("aids")
 
 T = TypeVar("T")
@@ -36,7 +37,7 @@ class Runs:
     repository: Repository
     installation: Installation
     suite: Suite
-    root_build: str
+    shared_build: str
 
     def once(self, tree: Tree, command: str) -> tuple[Results, Hits | None]:
         with self.workshop.worktree(self.repository) as worktree:
@@ -46,8 +47,6 @@ class Runs:
                 if built.status != 0:
                     log = f"$ {build}\n{clip(built.output, 6000)}"
                     return Results(fault=BUILD_FAILED, timed_out=not built.status, log=log), None
-            if not command:
-                return Results(), None
             reports = shutil.copytree(_AIDS, worktree.files.with_name("reports"))
             outcome = self.workshop.run(
                 self.suite.within(command), worktree, self.installation, TEST_SECONDS, reports
@@ -56,14 +55,14 @@ class Runs:
             cases = _read(reports / self.suite.report_name, self.suite.read, folder)
             hits = _read(reports / COVERAGE_NAME, coverage.read, folder)
         results = self.suite.results(self.suite.within(self.suite.test), outcome, cases)
-        return results, None if results.fault and results.fault != NOTHING_RAN else hits
+        return results, hits if results.finished else None
 
     def baseline(self, tree: Tree) -> Results:
         """A failure here must happen twice before it can excuse anything."""
         with suppress(OSError, ValueError):
             record = self._record(tree)
             results = Results.model_validate_json(record.read_bytes())
-            if results.clean or time.time() - record.stat().st_mtime < FAILURES_KEPT_SECONDS:
+            if results.clean or _age(record) < FAILURES_KEPT_SECONDS:
                 return results
         results, _ = self.once(tree, self.suite.reporting())
         if results.having("failed") and not results.timed_out:
@@ -76,16 +75,24 @@ class Runs:
         with tempfile.NamedTemporaryFile(dir=record.parent, delete=False) as new:
             new.write(results.model_dump_json(exclude={"log"}).encode())
         Path(new.name).replace(record)
+        for other in record.parent.iterdir():
+            with suppress(OSError):  # another job got there first
+                if _age(other) > ALL_KEPT_SECONDS:
+                    other.unlink()
 
     @property
     def _build(self) -> str:
-        return in_turn(self.root_build, self.suite.within(self.suite.build))
+        return in_turn(self.shared_build, self.suite.within(self.suite.build))
 
     def _record(self, tree: Tree) -> Path:
         command = self.suite.within(self.suite.reporting())
         facts = [tree.id, self._build, command, str(self.installation.environment)]
         name = hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]
         return self.workshop.folder / "results" / f"{name}.json"
+
+
+def _age(file: Path) -> float:
+    return time.time() - file.stat().st_mtime
 
 
 def _read(path: Path, reader: Callable[[bytes, Folder], T], folder: Folder) -> T | None:

@@ -17,9 +17,15 @@ _NO_TESTS = re.compile(
     r"^\W*(Ran 0 tests|tests 0$|0 passing|(Error: )?No test(s| files) found|no tests ran)",
     re.MULTILINE,
 )
-_FAIL_FAST = re.compile(r"(^|\s)(-[a-z]?x[a-z]*|--(bail|exitfirst|maxfail)|--?fail-?fast|make)\b")
+_FAIL_FAST = re.compile(r"\s(-[a-z]?x[a-z]*|-[bf]|--(bail|exitfirst|maxfail)|--?fail-?fast)\b")
+# What hides its steps from us.
+_SCRIPT = re.compile(r"\.sh\b|(^|\s)(\./|((ba)?sh|just|make|nox|tox|npm|pnpm|yarn)\s)")
 _ESCAPES_A_CHAIN = re.compile(r";|\|\||(?<!\()\b(cd|exit|exec) ")
-_GAVE_UP = re.compile(r"stopping after \d+ failures|Test suite failed to run|Unhandled Errors")
+# How runners say that the failures they name are not all that went wrong.
+_GAVE_UP = re.compile(
+    r"stopping after \d+ failures|Test suite failed to run|Unhandled Errors"
+    r"|FAIL Required test coverage|coverage threshold for|does not meet global threshold"
+)
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,10 @@ class Suite:
     @property
     def stops_at_a_failure(self) -> bool:
         """Whether a failing test may keep others from running, or mask another step's status."""
-        return self.toolchain is None and gives_up_early(self.test, after="GATECREW_JUNIT")
+        if self.toolchain:
+            return False
+        rest = re.sub(r"^\s*cd \S+ &&", "", self.test).split("GATECREW_JUNIT", 1)[-1]
+        return goes_on(rest) or bool(_FAIL_FAST.search(self.test) or _SCRIPT.search(self.test))
 
     def failing_statuses(self, failures: int) -> set[int]:
         """The exit statuses that mean no more than that this many tests failed."""
@@ -107,7 +116,8 @@ class Suite:
             return f"Tests did not build, load or finish: {a_few(places)}."
         failures = len(results.having("failed"))
         found_none = _NO_TESTS.search(outcome.output) or (reported and outcome.status == 0)
-        if found_none and not results.having("passed", "failed"):
+        is_only_that = outcome.status in (0, 5) or not self.stops_at_a_failure
+        if found_none and is_only_that and not results.having("passed", "failed"):
             return NOTHING_RAN
         if outcome.status and not (failures and outcome.status in self.failing_statuses(failures)):
             return f"The test command exited with status {outcome.status}."
@@ -136,11 +146,10 @@ def and_then(test: str, collect: str) -> str:
     return f"{test}; status=$?; ({collect}) >/dev/null 2>&1; exit $status"
 
 
-def gives_up_early(command: str, *, after: str) -> bool:
-    """Whether the command is told to fail fast, or has more to do once the runner has failed."""
-    rest = re.sub(r"^\s*cd \S+ &&", "", command).split(after, 1)[-1].strip()
-    goes_on = re.search(r"[;|\n]", rest) and not re.search(r"\bexit \S+$", rest)
-    return bool("&&" in rest or goes_on or _FAIL_FAST.search(command))
+def goes_on(rest: str) -> bool:
+    """Whether the rest of a command, after its runner, has a step whose failure counts too."""
+    sets_own_status = re.search(r"\bexit \S+\s*$", rest)
+    return "&&" in rest or bool(re.search(r"[;|\n]", rest.strip()) and not sets_own_status)
 
 
 def as_glob(name: str) -> str:

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from posixpath import dirname
 
 from bot.analysis.qa.change import Change, family
-from bot.analysis.qa.files import holds
-from bot.analysis.qa.results import NOTHING_RAN, Case, Hits, Results
+from bot.analysis.qa.results import Case, Hits, Results
 from bot.analysis.qa.suite import Suite
 from bot.core.paths import is_test
 
@@ -24,10 +24,12 @@ class Trial:
     @cached_property
     def already_failing(self) -> list[Case]:
         """The failures that are not the change's. There are none if any could hide another."""
-        failing = {case.id for case in self._on_base.values() if case.status == "failed"}
         vanished = any(not self._was_edited(case) for case in self._gone)
-        if self.head.fault or self.head.cut_short or vanished:
-            return []
+        return self.failing_on_both if self.head.whole and not vanished else []
+
+    @cached_property
+    def failing_on_both(self) -> list[Case]:
+        failing = {case.id for case in self._on_base.values() if case.status == "failed"}
         return [case for case in self.head.having("failed") if case.id in failing]
 
     @cached_property
@@ -38,17 +40,22 @@ class Trial:
     @cached_property
     def lost(self) -> list[Case]:
         """Tests that passed on the base, and no longer run."""
-        if self.head.fault not in (None, NOTHING_RAN) or self.head.cut_short:
+        if not self.head.whole:
             return []
         skipped = (self._forerunners.get(case.id) for case in self.head.having("skipped"))
         missing = [*self._gone, *filter(None, skipped)]
         return [case for case in missing if case.status in ("passed", "flaky")]
 
+    @cached_property
+    def names_its_files(self) -> bool:
+        """Whether a file from which no test is named is known not to have run."""
+        paths = {case.path for case in self.head.cases}
+        return self.head.whole and bool(paths) and all(path in self.change.head for path in paths)
+
     def is_new(self, test: Case) -> bool:
         if self.base is None or test.id in self._forerunners:
             return False
-        could_be_hidden = self.base.cut_short or self.base.fault not in (None, NOTHING_RAN)
-        return not could_be_hidden or self.change.rewrites(test) is not False
+        return self.base.whole or self.change.rewrites(test) is not False
 
     def fails_on_old_code(self, test: Case) -> bool | None:
         if self.base is None:
@@ -62,15 +69,7 @@ class Trial:
             return _failed(there)
         # An old test is no proof of anything for sharing a file with one that does not load.
         is_written_now = self.is_new(test) or self.change.rewrites(test)
-        return True if is_written_now and self._could_not_load(test) else on_base
-
-    def _could_not_load(self, test: Case) -> bool:
-        assert self.base and self.old_code
-        if self.old_code.timed_out or self.old_code.fault in (None, NOTHING_RAN):
-            return False
-        if _hides(self.base, test):  # it is not the new tests that the old code trips over
-            return False
-        return _hides(self.old_code, test)
+        return True if is_written_now and _could_not_load(self.old_code, test) else on_base
 
     def _was_edited(self, test: Case) -> bool:
         return self.change.touches(test.path) if test.path else bool(self.change.tests)
@@ -117,13 +116,16 @@ def _failed(case: Case | None) -> bool | None:
     return {"failed": True, "passed": False}.get(case.status) if case else None
 
 
-def _hides(results: Results, test: Case) -> bool:
-    """Whether the run never got as far as the test's file."""
-    if not results.cases:
-        return results.fault not in (None, NOTHING_RAN)
-    started = {case.path for case in _tests(results).values()}
-    return any(
-        holds(broken.path or "", test.path or "")
-        and not any(holds(broken.path or "", path or "") for path in started & {test.path})
+def _could_not_load(results: Results, test: Case) -> bool:
+    """Whether the test's file or package broke before any test of it ran."""
+    if results.finished or results.timed_out:
+        return False
+    started = _tests(results).values()
+    return not results.cases or any(
+        _is_in(broken.path, test) and not any(_is_in(broken.path, case) for case in started)
         for broken in results.having("broken")
     )
+
+
+def _is_in(place: str | None, test: Case) -> bool:
+    return place in (None, test.path, dirname(test.path or ""))

@@ -9,6 +9,7 @@ from bot.analysis.qa.observations import observe
 from bot.analysis.qa.results import NOTHING_RAN, Case, Status, a_few
 from bot.analysis.qa.trial import Trial
 from bot.core.evidence import Evidence, PassedTest
+from bot.core.paths import is_test
 from bot.core.text import clip, counted
 from bot.core.values import Span
 
@@ -16,11 +17,10 @@ MAX_PASSED = 2000
 
 
 def evidence(span: Span, change: Change, trials: Sequence[Trial]) -> Evidence:
-    testing = [trial for trial in trials if trial.suite.test and not _has_no_tests_yet(trial)]
-    judged = [trial for trial in trials if trial in testing or not trial.suite.test]
-    faults = [(trial, fault) for trial in judged if (fault := _fault(trial))]
-    if not testing and not faults:
-        faults = [(trial, NOTHING_RAN) for trial in trials[:1]]
+    testing = [trial for trial in trials if not _has_no_tests_yet(trial)]
+    if not any(trial.head.cases for trial in testing):
+        testing = list(trials)
+    faults = [(trial, fault) for trial in testing if (fault := _fault(trial))]
     return Evidence(
         span=span,
         outcome="failed" if faults else "passed",
@@ -29,16 +29,15 @@ def evidence(span: Span, change: Change, trials: Sequence[Trial]) -> Evidence:
         passed=_passed(testing),
         flaky=tuple(_ids(testing, "flaky")),
         already_failing=tuple(_already_failing(testing)),
-        coverage=changed_lines(change, [trial for trial in trials if trial.suite.test]),
-        observations=tuple(observe(trials)),
+        coverage=changed_lines(change, trials),
+        observations=tuple(observe(change, trials)),
     )
 
 
 def _has_no_tests_yet(trial: Trial) -> bool:
     """An inferred suite with nothing to run need not hold the others back."""
     is_empty = trial.head.fault == NOTHING_RAN and not trial.head.cases and not trial.lost
-    paths = (path for path in trial.change.head if not path.endswith(".toml"))
-    files = filter(holds_tests, filter(trial.suite.reaches, paths))
+    files = filter(holds_tests, filter(is_test, filter(trial.suite.reaches, trial.change.head)))
     return is_empty and trial.suite.toolchain is not None and not any(files)
 
 
@@ -47,7 +46,13 @@ def _fault(trial: Trial) -> str | None:
     if head.fault:
         return head.fault
     if failures := trial.failures:
-        return f"{counted(len(failures), 'test')} failed: {a_few([t.id for t in failures])}."
+        line = f"{counted(len(failures), 'test')} failed: {a_few([t.id for t in failures])}."
+        is_inherited = failures == trial.failing_on_both
+        return (
+            f"{line} So does the base, but that could hide other failures."
+            if is_inherited
+            else line
+        )
     if head.cut_short:
         return "A flaky test stopped the run early."
     if head.cases and not head.having("passed", "flaky"):

@@ -17,6 +17,10 @@ TOOLCHAIN = Toolchain(
     endings=(".go",),
     test_files=re.compile(r"_test\.go$"),
 )
+# Compiling the standard library takes longer than most suites. Go's cache is keyed by content, so
+# what set-up leaves there can never stand in for the change.
+_FILL_CACHE = "GOCACHE=/env/go-build go test -cover -exec=true ./... >/dev/null 2>&1"
+_WARM_CACHE = 'cp -ru /env/go-build/. "$GOCACHE" 2>/dev/null'
 
 
 class GoTest(Suite):
@@ -36,16 +40,16 @@ class GoTest(Suite):
 
 
 def _go_test(arguments: str) -> str:
-    return f"go test -json -count=1 {arguments} > /reports/results"
+    return f"{_WARM_CACHE}; go test -json -count=1 {arguments} > /reports/results"
 
 
 def infer(files: Files, paths: Sequence[str]) -> list[Suite]:
     modules = [Folder(dirname(path), files) for path in paths if basename(path) == "go.mod"]
-    return [GoTest(folder.path, _setup(folder), test="go test ./...") for folder in modules]
+    test = f"{_WARM_CACHE}; go test ./..."
+    return [GoTest(folder.path, _setup(folder), test=test) for folder in modules]
 
 
 def _setup(folder: Folder) -> str:
-    if folder.has("vendor/modules.txt"):
-        return TOOLCHAIN.required
     # `all` also fetches what go.sum does not list yet.
-    return f"{TOOLCHAIN.required} && GOFLAGS=-modcacherw go mod download all"
+    download = [] if folder.has("vendor/modules.txt") else ["go mod download -modcacherw all"]
+    return " && ".join([TOOLCHAIN.required, *download, f"{{ {_FILL_CACHE} || true; }}"])

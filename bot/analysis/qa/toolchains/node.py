@@ -13,7 +13,7 @@ from pathspec import GitIgnoreSpec
 from bot.analysis.qa.files import Files, Folder, holds, name_in
 from bot.analysis.qa.readers import node
 from bot.analysis.qa.results import Case
-from bot.analysis.qa.suite import Suite, Toolchain, and_then, as_glob, gives_up_early, in_turn
+from bot.analysis.qa.suite import Suite, Toolchain, and_then, as_glob, goes_on, in_turn
 from bot.core.values import Json
 
 TOOLCHAIN = Toolchain(
@@ -30,7 +30,10 @@ _OTHER_SCRIPT = re.compile(
 )
 _ALL_WORKSPACES = re.compile(r"npm (run )?test( --if-present| -ws| --workspaces)+")
 _OWN_COVERAGE = re.compile(r"(?<![\w./:-])(c8|nyc)(?= )")
-_OWN_REPORTER = re.compile(r" (-R|--reporters?|--test-reporter(-destination)?)[= ]\S+")
+# Options that would overrule ours.
+_OVERRULED = re.compile(
+    r" (-R|--reporters?|--test-reporter(-destination)?)[= ]\S+| (-b|--bail([= ]\d+)?)(?!\S)"
+)
 _KEEP_COVERAGE = 'mv /cache/coverage/lcov.info "$GATECREW_COVERAGE"'
 
 
@@ -82,7 +85,7 @@ class _Runner(Suite):
 
     @property
     def stops_at_a_failure(self) -> bool:
-        return bool(self.hooks[1]) or ";" in self.before or gives_up_early(self.after, after="\0")
+        return bool(self.hooks[1]) or ";" in self.before or goes_on(self.after)
 
     def _npm(self, script: str) -> str:
         return in_turn(self.hooks[0], f"npm exec --call {shlex.quote(script)}", self.hooks[1])
@@ -113,7 +116,7 @@ class Jest(_Runner):
         options = "--coverageReporters=lcovonly --coverageDirectory=/cache/coverage --coverage=true"
         if "--coverage" not in self.after:
             options += " --coverageThreshold={}"
-            options += "".join(f" --collectCoverageFrom='{as_glob(name)}'" for name in sources)
+            options += "".join(f" --collectCoverageFrom='{glob}'" for glob in _anywhere(sources))
         return self._with(options)
 
     def read(self, report: bytes, folder: Folder) -> list[Case]:
@@ -138,8 +141,13 @@ class Vitest(Jest):
         if "--coverage" not in self.after:
             kinds = ("lines", "statements", "functions", "branches")
             settings += [f"thresholds.{kind}=0" for kind in kinds]
-            settings += [f"include='{as_glob(name)}'" for name in sources]
+            settings += [f"include='{glob}'" for glob in _anywhere(sources)]
         return self._with(" ".join(f"--coverage.{setting}" for setting in settings))
+
+
+def _anywhere(sources: Sequence[str]) -> list[str]:
+    """Patterns that hold wherever the project has put its runner's root."""
+    return sorted({f"**/{as_glob(basename(name))}" for name in sources})
 
 
 def infer(files: Files, paths: Sequence[str]) -> list[Suite]:
@@ -152,7 +160,7 @@ def infer(files: Files, paths: Sequence[str]) -> list[Suite]:
     }
     for place, suite in list(suites.items()):
         root = _workspace_root(place, packages)
-        installer = suites.get(root) or Npm(root)
+        installer = suites.get(root) or Npm(root, build=_build(packages[root].get("scripts", {})))
         setup = installer.setup or _install(Folder(root, files))
         if isinstance(suite, _Runner) and (tool := suite.measuring_tool) and tool not in setup:
             setup += f" && {{ {tool} || true; }}"  # without it, coverage is only not measured
@@ -166,8 +174,7 @@ def _suite(place: str, scripts: Json) -> Suite | None:
         return None
     if _ALL_WORKSPACES.fullmatch(script):  # each is a suite of its own
         return None
-    build = "npm run build" if "build" in scripts else ""
-    script = _inlined(script, scripts)
+    build, script = _build(scripts), _inlined(script, scripts)
     calls = [
         (runner, call.end())
         for runner in (NodeTest, Mocha, Jest, Vitest)
@@ -178,10 +185,14 @@ def _suite(place: str, scripts: Json) -> Suite | None:
     [(runner, end)] = calls
     pre, post = (f"npm run {name}" if name in scripts else "" for name in ("pretest", "posttest"))
     arguments, *later = re.split(r"(?=&&|;|\|)", script[end:], maxsplit=1)
-    after = "".join([_OWN_REPORTER.sub("", arguments), *later])
+    after = "".join([_OVERRULED.sub("", arguments), *later])
     return runner(
         place, build=build, test="npm test", before=script[:end], after=after, hooks=(pre, post)
     )
+
+
+def _build(scripts: Json) -> str:
+    return "npm run build" if "build" in scripts else ""
 
 
 def _inlined(script: str, scripts: Json) -> str:

@@ -104,12 +104,16 @@ def _suite(folder: Folder, projects: Sequence[str]) -> Suite:
     settings = "\n".join(map(folder.read, _SETTINGS))
     measures_itself = bool(_OWN_COVERAGE.search(settings))
     tools = ["pytest", "pytest-cov" if measures_itself else "coverage"]
-    packages = [*tools, *_packages(folder), *_siblings(folder, projects)]
+    siblings = _siblings(folder, projects)
+    # Requirements files go on their own, as pip wants hashes for all or for none.
+    requirements = [word for name in _REQUIREMENTS if folder.has(name) for word in ("-r", name)]
+    installs = [[*requirements, *siblings]] if requirements else []
+    installs.append([*tools, *_packages(folder), *siblings])
     setup = [
         TOOLCHAIN.required,
         _NO_VERSION,
         f"python3 -m venv {venv}",
-        f"{python} -m pip install -q {shlex.join(packages)}",
+        *(f"{python} -m pip install -q {shlex.join(words)}" for words in installs),
         _MAKE_OWN_CODE_EDITABLE.format(python=python),
     ]
     inner = [path for path in projects if path != folder.path and holds(folder.path, path)]
@@ -137,7 +141,6 @@ def _packages(folder: Folder) -> list[str]:
     extras = project.get("optional-dependencies", {})
     wanted = _TEST_GROUPS if {*extras, *groups} & {*_TEST_GROUPS} else (*_TEST_GROUPS, "dev")
     packages = [name for group in wanted for name in _members(groups, group)]
-    packages += [word for name in _REQUIREMENTS if folder.has(name) for word in ("-r", name)]
     if _is_package(folder, pyproject):
         return [*packages, "-e", f".[{','.join(wanted)}]"]
     packages += project.get("dependencies", [])
