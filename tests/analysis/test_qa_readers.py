@@ -14,7 +14,7 @@ from bot.analysis.qa.results import distinct
 
 FILES = {
     "api/go.mod": "module m\n",
-    "api/a.go": "\n" * 5,
+    "api/a.go": "",
     "api/a_test.go": "func TestA(t *testing.T) {}\n",
     "api/tests/test_a.py": "",
     "api/a.test.js": "",
@@ -70,7 +70,7 @@ SAMPLES = [
         {"api/a.test.js::a": "passed"},
     ),
 ]
-PROFILE = "mode: set\nm/a.go:2.1,3.9 1 0\nm/a.go:2.1,2.5 1 1\nm/a.go:6.1,99999999999.1 1 0\n"
+PROFILE = "mode: set\nm/a.go:2.1,3.9 1 0\nm/a.go:2.1,2.5 1 1\nm/a.go:6.1,6.9 1 0\n"
 
 
 def as_lcov(lines):
@@ -91,7 +91,7 @@ def test_what_each_runner_says(read, report, statuses):
     assert {case.id: case.status for case in read(report.encode(), API)} == statuses
 
 
-def test_a_go_profile_is_kept_within_its_file():
+def test_a_go_profile_is_read_line_by_line():
     assert coverage.read(PROFILE.encode(), API) == {"api/a.go": {2: True, 3: False, 6: False}}
 
 
@@ -146,10 +146,11 @@ def test_a_damaged_report_is_read_or_refused(sample, start, length, noise):
         '<!DOCTYPE a [<!ENTITY b "bb"><!ENTITY c "&b;&b;">]><testsuite name="&c;"/>',
         '<?xml version="1.0" encoding="unheard-of"?><testsuite/>',
         "<testsuite>" * 5000 + "</testsuite>" * 5000,
+        "mode: set\nm/a.go:1.1,99999999999.1 1 0\n",
         "[" * 5000 + "]" * 5000,
         json.dumps({"titles": ["cut off before its end"], "status": "passed"}),
     ],
-    ids=["entities", "encoding", "deep XML", "deep JSON", "unfinished"],
+    ids=["entities", "encoding", "deep XML", "endless block", "deep JSON", "unfinished"],
 )
 def test_what_is_refused(read, report):
     with pytest.raises(ValueError):

@@ -155,6 +155,13 @@ def test_a_new_file_that_the_runner_leaves_out_is_reported(lab):
     lab = lab(file(a="pass"), f"{PYTEST} test_a.py")
 
     assert keys(lab.change({"test_b.py": file(b="assert 0")})) == ["unrun:test_b.py"]
+    assert keys(lab.change({"test_helpers.py": "SIZE = 1\n"})) == []
+
+
+def test_new_tests_that_are_all_skipped_are_reported(lab):
+    evidence = lab(file(a="pass")).change({"test_a.py": file(a="pass", b="pytest.skip()")})
+
+    assert "skipped:test_a.py" in keys(evidence)
 
 
 def test_a_failed_build_shows_its_output(lab):
@@ -171,6 +178,15 @@ def test_coverage_is_read_from_a_configured_command_and_never_guessed(lab):
 
     assert lines(evidence) == {"shop.py": (1, (6,)), "new.py": (0, (2,))}
     assert lab.change(MORE | {"app.js": "run();\n"}).coverage is None
+
+
+def test_a_line_within_a_statement_is_missed_with_it(lab):
+    lab = lab("", r"printf 'SF:shop.py\nDA:1,1\nDA:2,0\n' > $GATECREW_COVERAGE")
+    lab.base = lab.project.commit({"shop.py": "def sizes():\n    return [\n    ]\n"})
+
+    evidence = lab.change({"shop.py": "def sizes():\n    return [\n        1,\n    ]\n"})
+
+    assert lines(evidence) == {"shop.py": (0, (3,))}
 
 
 def test_a_suite_that_no_command_would_run_withholds_the_evidence(tmp_path):

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from bot.analysis.qa.files import Files
 from bot.analysis.qa.results import Case
@@ -43,11 +43,13 @@ class Change:
         """Whether the test's own text changed. None if it is not to be found in its file."""
         if not test.path or not self.touches(test.path):
             return False
-        old, new = (_text(test, files.get(test.path, "")) for files in (self.base, self.head))
+        old, new = (
+            _text(_title(test), files.get(test.path, "")) for files in (self.base, self.head)
+        )
         return old != new if new else None
 
     def line_of(self, test: Case) -> int | None:
-        starts = _starts(test, self.head.get(test.path or "", "").split("\n"))
+        starts = _starts(_title(test), self.head.get(test.path or "", "").split("\n"))
         return starts[0] + 1 if starts else None
 
 
@@ -56,17 +58,21 @@ def family(test: Case) -> str:
     return _VARIANT.sub("", _GO_SUBTEST.sub(r"\1", test.name))
 
 
-def _starts(test: Case, lines: list[str]) -> list[int]:
-    title = re.split("::| > ", family(test))[-1]
+def _title(test: Case) -> str:
+    return re.split("::| > ", family(test))[-1]
+
+
+def _starts(title: str, lines: list[str]) -> list[int]:
     mention = re.compile(rf"(?<!\w){re.escape(title)}(?!\w)")
     return [number for number, line in enumerate(lines) if title and mention.search(line)]
 
 
-def _text(test: Case, source: str) -> list[str]:
+@lru_cache(maxsize=8)  # a test's variants come one after another
+def _text(title: str, source: str) -> list[str]:
     """Each line that names the test, and the lines indented under it. Any language will do."""
     lines = source.split("\n")
     text = []
-    for start in _starts(test, lines):
+    for start in _starts(title, lines):
         text.append(lines[start])
         for line in filter(str.strip, lines[start + 1 :]):
             if _indent(line) <= _indent(lines[start]) and not line.lstrip().startswith(_CLOSERS):

@@ -36,9 +36,9 @@ def changed_lines(change: Change, trials: Sequence[Trial]) -> dict[str, ChangedL
 
 def _lines(change: Change, path: str, reports: list[Hits | None]) -> dict[int, bool] | None:
     code = _code_lines(change, path)
-    if found := [hits[path] for hits in reports if hits and path in hits]:
-        if path.endswith(".py"):  # coverage.py lists statements, where V8 lists every line
-            code = change.added[path]
+    if found := [
+        _spread(hits[path], change.head[path]) for hits in reports if hits and path in hits
+    ]:
         listed = (number for number in code if any(number in lines for lines in found))
         return {number: any(lines.get(number) for lines in found) for number in listed}
     if not reports and not path.endswith(_LOADED_AS_SOURCE):
@@ -46,6 +46,19 @@ def _lines(change: Change, path: str, reports: list[Hits | None]) -> dict[int, b
     if any(hits is None or not _would_list(hits, path, change) for hits in reports):
         return None
     return dict.fromkeys(code, False)
+
+
+def _spread(listed: dict[int, bool], source: str) -> dict[int, bool]:
+    """Reports list a statement by its first line. The lines within its brackets share its fate."""
+    lines, ran, depth = dict(listed), False, 0
+    for number, text in enumerate(source.split("\n"), start=1):
+        if number in listed:
+            ran, depth = listed[number], 0
+        elif depth <= 0:
+            continue
+        lines[number] = ran
+        depth += sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
+    return lines
 
 
 def _would_list(hits: Hits, path: str, change: Change) -> bool:

@@ -1,5 +1,6 @@
 """What is wrong with a change's tests, even if none of them fails."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -11,11 +12,13 @@ from bot.core.diff import Diff
 from bot.core.findings import Observation
 from bot.core.text import fenced
 
+_DECLARES_A_TEST = re.compile(r"def test|func Test(?!Main\b)|#\[[\w:]*test|\b(it|test)[(.]|@Test")
+
 
 def observe(change: Change, trials: Sequence[Trial]) -> list[Observation]:
     found = [*_unrun(change, trials)]
     for trial in trials:
-        found += [*_lost(trial), *_flaky(trial), *_proving_nothing(trial)]
+        found += [*_lost(trial), *_flaky(trial), *_all_skipped(trial), *_proving_nothing(trial)]
     return list({observation.key: observation for observation in found}.values())
 
 
@@ -64,6 +67,20 @@ def _flaky(trial: Trial) -> Iterator[Observation]:
         )
 
 
+def _all_skipped(trial: Trial) -> Iterator[Observation]:
+    for path, tests in _by_file(filter(trial.is_new, trial.head.cases)).items():
+        if all(test.status == "skipped" for test in tests):
+            yield Observation(
+                key=f"skipped:{path or trial.suite.folder}",
+                severity="blocking",
+                path=path,
+                line=trial.change.line_of(tests[0]),
+                title="The new tests were all skipped",
+                body=f"These show nothing, as they did not run: {_names(tests)}.",
+                remedy="Add one that runs in the sandbox, with its toolchains and no network.",
+            )
+
+
 def _proving_nothing(trial: Trial) -> Iterator[Observation]:
     if not trial.change.sources:
         return
@@ -86,7 +103,7 @@ def _unrun(change: Change, trials: Sequence[Trial]) -> Iterator[Observation]:
     for path in filter(holds_tests, change.tests):
         reaching = [trial for trial in trials if trial.suite.reaches(path)]
         would_show = reaching and all(trial.names_its_files for trial in reaching)
-        if would_show and path not in change.base and path not in ran:
+        if would_show and path not in ran and _is_new_with_tests(change, path):
             yield Observation(
                 key=f"unrun:{path}",
                 severity="blocking",
@@ -96,6 +113,10 @@ def _unrun(change: Change, trials: Sequence[Trial]) -> Iterator[Observation]:
                 body="It is named like a file of tests, but the runner reported none from it.",
                 remedy="Put its tests where the runner finds them.",
             )
+
+
+def _is_new_with_tests(change: Change, path: str) -> bool:
+    return path not in change.base and bool(_DECLARES_A_TEST.search(change.head.get(path, "")))
 
 
 def _by_file(tests: Iterable[Case]) -> dict[str | None, list[Case]]:

@@ -20,7 +20,7 @@ from bot.workspace.repository import Repository
 from bot.workspace.sandbox import COVERAGE_NAME
 from bot.workspace.workshop import Installation, Workshop
 
-MAX_REPORT_BYTES = 100_000_000
+MAX_REPORT_BYTES = 50_000_000
 # A failure that is remembered excuses others, and it may have been the machine's bad hour.
 FAILURES_KEPT_SECONDS = 3600
 ALL_KEPT_SECONDS = 14 * 24 * 3600

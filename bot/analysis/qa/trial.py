@@ -69,7 +69,18 @@ class Trial:
             return _failed(there)
         # An old test is no proof of anything for sharing a file with one that does not load.
         is_written_now = self.is_new(test) or self.change.rewrites(test)
-        return True if is_written_now and _could_not_load(self.old_code, test) else on_base
+        could_not_load = any(_is_in(place, test) for place in self._unloadable)
+        return True if is_written_now and could_not_load else on_base
+
+    @cached_property
+    def _unloadable(self) -> set[str | None]:
+        """The files and packages that broke on the old code before any test ran. None is all."""
+        run = self.old_code
+        if not run or run.finished or run.timed_out:
+            return set()
+        broken = {case.path for case in run.having("broken")} if run.cases else {None}
+        started = self._on_old_code.values()
+        return {place for place in broken if not any(_is_in(place, case) for case in started)}
 
     def _was_edited(self, test: Case) -> bool:
         return self.change.touches(test.path) if test.path else bool(self.change.tests)
@@ -114,17 +125,6 @@ def _tests(results: Results | None) -> dict[str, Case]:
 
 def _failed(case: Case | None) -> bool | None:
     return {"failed": True, "passed": False}.get(case.status) if case else None
-
-
-def _could_not_load(results: Results, test: Case) -> bool:
-    """Whether the test's file or package broke before any test of it ran."""
-    if results.finished or results.timed_out:
-        return False
-    started = _tests(results).values()
-    return not results.cases or any(
-        _is_in(broken.path, test) and not any(_is_in(broken.path, case) for case in started)
-        for broken in results.having("broken")
-    )
 
 
 def _is_in(place: str | None, test: Case) -> bool:

@@ -14,6 +14,7 @@ from bot.core.text import clip, counted
 from bot.core.values import Span
 
 MAX_PASSED = 2000
+_NOT_EXCUSED = " The base fails the same way, but this could hide other failures."
 
 
 def evidence(span: Span, change: Change, trials: Sequence[Trial]) -> Evidence:
@@ -46,13 +47,9 @@ def _fault(trial: Trial) -> str | None:
     if head.fault:
         return head.fault
     if failures := trial.failures:
-        line = f"{counted(len(failures), 'test')} failed: {a_few([t.id for t in failures])}."
-        is_inherited = failures == trial.failing_on_both
-        return (
-            f"{line} So does the base, but that could hide other failures."
-            if is_inherited
-            else line
-        )
+        note = _NOT_EXCUSED if failures == trial.failing_on_both else ""
+        names = a_few([test.id for test in failures])
+        return f"{counted(len(failures), 'test')} failed: {names}.{note}"
     if head.cut_short:
         return "A flaky test stopped the run early."
     if head.cases and not head.having("passed", "flaky"):

@@ -8,7 +8,7 @@ from bot.analysis.qa.readers.records import Record, json_lines
 from bot.analysis.qa.results import Case, Status
 from bot.core.diff import decode
 
-_HEADING = re.compile(r"^ {3,5}(?:Running .*\((\S+)\)|Doc-tests \S+)$", re.MULTILINE)
+_HEADING = re.compile(r"^ {3,5}(?:Running [^(\n]*\((\S+)\)|Doc-tests \S+)$", re.MULTILINE)
 _RESULT = re.compile(r"^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)\b", re.MULTILINE)
 _PLANNED = re.compile(r"^running (\d+) tests?$", re.MULTILINE)
 _FINISHED = re.compile(r"^test result: ", re.MULTILINE)

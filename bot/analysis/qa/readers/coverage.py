@@ -9,6 +9,7 @@ from bot.analysis.qa.results import Hits
 from bot.core.diff import decode
 
 _LCOV_LINE = re.compile(r"DA:(\d+),([^,]+)")
+_MAX_GO_LINES = 5_000_000
 _GO_BLOCK = re.compile(r"^(.+):(\d+)\.\d+,(\d+)\.\d+ [1-9]\d* (\d+)$", re.MULTILINE)
 
 
@@ -51,13 +52,13 @@ def _go_profile(text: str, folder: Folder) -> Hits:
     """A line on which one block ends and another begins counts as run if either was."""
     packages = Packages(folder)
     hits: Hits = {}
-    lengths: dict[str, int] = {}
-    for name, first, last, count in (block.groups() for block in _GO_BLOCK.finditer(text)):
-        path = packages.path_of(name)
-        if path not in lengths:
-            lengths[path] = folder.files.get(path, "").count("\n") + 1
-        for number in range(int(first), min(int(last), lengths[path]) + 1):
-            _note(hits.setdefault(path, {}), number, count)
+    blocks = set(_GO_BLOCK.findall(text))  # each test binary repeats them all
+    if sum(max(0, int(last) - int(first)) for _, first, last, _ in blocks) > _MAX_GO_LINES:
+        raise ValueError("no module is this long")
+    for name, first, last, count in blocks:
+        lines = hits.setdefault(packages.path_of(name), {})
+        for number in range(int(first), int(last) + 1):
+            _note(lines, number, count)
     return hits
 
 

@@ -61,7 +61,8 @@ def _identity(case: Element, suites: tuple[Element, ...], folder: Folder) -> tup
     if found := _python_module(group or name, folder):
         path, classes = found
         return path, "::".join([*classes, name] if group else classes)
-    hints = [group, *(each.get(key, "") for each in (case, *suites) for key in ("file", "name"))]
+    files = [each.get("file", "") for each in (case, *suites)]
+    hints = [*files, group, *(suite.get("name", "") for suite in suites), name]
     file = next(filter(None, map(folder.find, hints)), None)
     # Node's runner calls every class "test", and nests suites instead.
     titles = [suite.get("name", "") for suite in suites] if group in ("", "test") else [group]
