@@ -1,6 +1,7 @@
 """A repository whose changes go through the real harness, in the real sandbox."""
 
 import json
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -62,7 +63,7 @@ def proofs(evidence):
 
 
 def keys(evidence):
-    return [observation.key for observation in evidence.observations]
+    return [re.sub(":[0-9a-f]{8,}$", "", observation.key) for observation in evidence.observations]
 
 
 def lines(evidence):

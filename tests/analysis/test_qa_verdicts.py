@@ -218,3 +218,26 @@ def test_measuring_is_blamed_only_for_a_crash_that_it_repeats(lab, monkeypatch, 
     evidence = lab(file(a="pass")).change(MORE)
 
     assert (evidence.outcome, evidence.coverage) == (outcome, None)
+
+
+def test_a_new_test_of_the_same_name_does_not_hide_a_deleted_one(lab):
+    lab = lab(file(a="pass", b="assert shop.one() == 1"))
+
+    evidence = lab.change(
+        MORE | {"test_a.py": file(a="pass"), "test_b.py": file(b="assert shop.two() == 2")}
+    )
+
+    assert keys(evidence) == ["lost:test_a.py"]
+
+
+def test_a_test_edited_to_agree_with_the_code_is_reported_and_one_added_to_is_not(lab):
+    lab = lab(file(a="assert shop.one() == 1"))
+
+    agreeing = lab.change(
+        {"shop.py": SHOP.replace("1", "7"), "test_a.py": file(a="assert shop.one() == 7")}
+    )
+    added_to = lab.change(
+        MORE | {"test_a.py": file(a="assert shop.one() == 1\n    assert shop.two() == 2")}
+    )
+
+    assert (keys(agreeing), keys(added_to)) == (["rewritten:test_a.py"], [])

@@ -43,10 +43,14 @@ class Change:
         """Whether the test's own text changed. None if it is not to be found in its file."""
         if not test.path or not self.touches(test.path):
             return False
-        old, new = (
-            _text(_title(test), files.get(test.path, "")) for files in (self.base, self.head)
-        )
+        old, new = text_of(test, self.base), text_of(test, self.head)
         return old != new if new else None
+
+    def takes_from(self, test: Case) -> bool:
+        """Whether some of the test's own lines were changed or removed, not merely added to."""
+        return self.touches(test.path) and not {*text_of(test, self.base)} <= {
+            *text_of(test, self.head)
+        }
 
     def line_of(self, test: Case) -> int | None:
         starts = _starts(_title(test), self.head.get(test.path or "", "").split("\n"))
@@ -56,6 +60,10 @@ class Change:
 def family(test: Case) -> str:
     """The name that a test shares with its variants for other parameters."""
     return _VARIANT.sub("", _GO_SUBTEST.sub(r"\1", test.name))
+
+
+def text_of(test: Case, files: Files) -> tuple[str, ...]:
+    return tuple(map(str.strip, _text(_title(test), files.get(test.path or "", ""))))
 
 
 def _title(test: Case) -> str:

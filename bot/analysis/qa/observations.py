@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from bot.analysis.inference import holds_tests
-from bot.analysis.qa.change import Change
+from bot.analysis.qa.change import Change, family
 from bot.analysis.qa.results import Case, a_few
 from bot.analysis.qa.trial import Trial
 from bot.core.diff import Diff
 from bot.core.findings import Observation
-from bot.core.text import fenced
+from bot.core.text import digest, fenced
 
 _DECLARES_A_TEST = re.compile(r"def test|func Test(?!Main\b)|#\[[\w:]*test|\b(it|test)[(.]|@Test")
 
@@ -18,7 +18,8 @@ _DECLARES_A_TEST = re.compile(r"def test|func Test(?!Main\b)|#\[[\w:]*test|\b(it
 def observe(change: Change, trials: Sequence[Trial]) -> list[Observation]:
     found = [*_unrun(change, trials)]
     for trial in trials:
-        found += [*_lost(trial), *_flaky(trial), *_all_skipped(trial), *_proving_nothing(trial)]
+        for look in (_lost, _rewritten, _flaky, _all_skipped, _proving_nothing):
+            found += look(trial)
     return list({observation.key: observation for observation in found}.values())
 
 
@@ -44,13 +45,25 @@ def merged(
 def _lost(trial: Trial) -> Iterator[Observation]:
     for path, tests in _by_file(trial.lost).items():
         yield Observation(
-            key=f"lost:{path or trial.suite.folder}",
-            severity="blocking",
+            key=_key("lost", path or trial.suite.folder, tests),
             path=path,
-            line=None,
             title="Tests that passed before no longer run",
             body=f"Passed on the base, and now gone or skipped: {_names(tests)}.",
             remedy="Bring each back, unless what it tested was meant to go.",
+        )
+
+
+def _rewritten(trial: Trial) -> Iterator[Observation]:
+    """Editing a test until it agrees with the code leaves an assertion that looks as firm."""
+    edited = filter(trial.change.takes_from, trial.head.having("passed"))
+    for path, tests in _by_file(filter(trial.fails_on_old_code, edited)).items():
+        yield Observation(
+            key=_key("rewritten", path, tests),
+            path=path,
+            line=trial.change.line_of(tests[0]),
+            title="Existing tests now expect something else",
+            body=f"These were edited, and no longer pass on the old code: {_names(tests)}.",
+            remedy="Put back what each expected, unless that behaviour was meant to change.",
         )
 
 
@@ -58,7 +71,6 @@ def _flaky(trial: Trial) -> Iterator[Observation]:
     for test in filter(trial.is_new, trial.head.having("flaky")):
         yield Observation(
             key=f"flaky:{test.id}",
-            severity="blocking",
             path=test.path,
             line=trial.change.line_of(test),
             title="A new test is flaky",
@@ -72,7 +84,6 @@ def _all_skipped(trial: Trial) -> Iterator[Observation]:
         if all(test.status == "skipped" for test in tests):
             yield Observation(
                 key=f"skipped:{path or trial.suite.folder}",
-                severity="blocking",
                 path=path,
                 line=trial.change.line_of(tests[0]),
                 title="The new tests were all skipped",
@@ -88,7 +99,6 @@ def _proving_nothing(trial: Trial) -> Iterator[Observation]:
         if all(trial.fails_on_old_code(test) is False for test in tests):
             yield Observation(
                 key=f"passes-on-old-code:{path or trial.suite.folder}",
-                severity="blocking",
                 path=path,
                 line=trial.change.line_of(tests[0]),
                 title="The new tests pass without the change",
@@ -106,9 +116,7 @@ def _unrun(change: Change, trials: Sequence[Trial]) -> Iterator[Observation]:
         if would_show and path not in ran and _is_new_with_tests(change, path):
             yield Observation(
                 key=f"unrun:{path}",
-                severity="blocking",
                 path=path,
-                line=None,
                 title="No test in this new file ran",
                 body="It is named like a file of tests, but the runner reported none from it.",
                 remedy="Put its tests where the runner finds them.",
@@ -117,6 +125,11 @@ def _unrun(change: Change, trials: Sequence[Trial]) -> Iterator[Observation]:
 
 def _is_new_with_tests(change: Change, path: str) -> bool:
     return path not in change.base and bool(_DECLARES_A_TEST.search(change.head.get(path, "")))
+
+
+def _key(kind: str, place: str | None, tests: Iterable[Case]) -> str:
+    """A waiver is for these tests, and not for any that meet the same fate later."""
+    return f"{kind}:{place}:{digest(*sorted({*map(family, tests)}))}"
 
 
 def _by_file(tests: Iterable[Case]) -> dict[str | None, list[Case]]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from posixpath import dirname
 
-from bot.analysis.qa.change import Change, family
+from bot.analysis.qa.change import Change, family, text_of
+from bot.analysis.qa.files import Files
 from bot.analysis.qa.results import Case, Hits, Results
 from bot.analysis.qa.suite import Suite
 from bot.core.paths import is_test
@@ -101,19 +102,20 @@ class Trial:
     @cached_property
     def _forerunners(self) -> dict[str, Case]:
         """For each test of the head, the same test on the base."""
-        likenesses: list[Callable[[Case], object]] = [
-            lambda case: case.id,
-            lambda case: case.name,  # moved to another file
+        likenesses: list[Callable[[Case, Files], object]] = [
+            lambda case, _: case.id,
+            # Moved to another file. By name alone, a new test could hide the loss of an old one.
+            lambda case, files: (case.name, text_of(case, files)),
             # Parameters such as the time of day differ from run to run.
-            lambda case: case.id if self._was_edited(case) else (case.path, family(case)),
+            lambda case, _: case.id if self._was_edited(case) else (case.path, family(case)),
         ]
         unpaired, pairs = dict(self._on_base), dict[str, Case]()
         for likeness in likenesses:
             alike = defaultdict(list)
             for case in reversed(unpaired.values()):
-                alike[likeness(case)].append(case.id)
+                alike[likeness(case, self.change.base)].append(case.id)
             for case in self.head.cases:
-                if case.id not in pairs and (ids := alike.get(likeness(case))):
+                if case.id not in pairs and (ids := alike.get(likeness(case, self.change.head))):
                     pairs[case.id] = unpaired.pop(ids.pop())
         return pairs
 

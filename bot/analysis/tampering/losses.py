@@ -30,9 +30,9 @@ _IDENTITIES: tuple[Callable[[Case], Hashable], ...] = (
     lambda case: case.checks and case.body,
     lambda case: (case.path, case.suites, case.name),
     lambda case: case.body,
-    lambda case: (case.suites, case.name),
     lambda case: (case.path, case.name),
-    lambda case: case.name,
+    # In another file a name is not enough: a new `test_empty` would hide the loss of an old one.
+    lambda case: case.checks and (case.name, case.checks[0]),
 )
 
 

@@ -58,6 +58,8 @@ def _case(element: Element, suites: tuple[Element, ...], folder: Folder) -> Case
 
 def _identity(case: Element, suites: tuple[Element, ...], folder: Folder) -> tuple[str | None, str]:
     group, name = case.get("classname", ""), case.get("name", "")
+    if group == "unittest.loader._FailedTest":  # its name is the module that did not load
+        group = ""
     if found := _python_module(group or name, folder):
         path, classes = found
         return path, "::".join([*classes, name] if group else classes)
