@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from itertools import count, cycle
 from pathlib import Path
 
-from bot.simulator.demo import sample_files
+from bot.simulator.demo import Scenario
 from bot.simulator.github import GitHub, Repository
 from bot.simulator.model import MessagesApi
 from bot.simulator.model.replies import call, together
@@ -134,7 +134,7 @@ def main() -> None:
         with server(hub):
             for size in SIZES:
                 files = sources(size)
-                repo = hub.create_repository(f"bench/size{size}", sample_files() | files)
+                repo = hub.create_repository(f"bench/size{size}", Scenario("quick").files | files)
                 results[size] = [measure(hub, repo, files, next(seeds)) for _ in range(REPEATS)]
     print("| Files |", " | ".join(map(str, SIZES)), "|\n" + "|---" * (len(SIZES) + 1) + "|")
     for row in results[SIZES[0]][0]:

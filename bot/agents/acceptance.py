@@ -2,8 +2,10 @@
 
 from bot.agents.bench import Desk
 from bot.agents.tools.base import lines_of
+from bot.analysis.documents import papers_at
 from bot.core.diff import as_text, decode
-from bot.core.submissions import Assessment, NewFinding, Work
+from bot.core.sizing import Sizing
+from bot.core.submissions import Assessment, NewFinding, Validation, Work, each_once
 
 
 def to_assessment(assessment: Assessment, desk: Desk) -> list[str]:
@@ -27,13 +29,41 @@ def _misplaced(finding: NewFinding, desk: Desk) -> str | None:
     return None
 
 
+def to_validation(validation: Validation, desk: Desk) -> list[str]:
+    """A test counts only if the harness saw it pass."""
+    inputs = desk.inputs
+    passed = {test.id for test in inputs.evidence.passed} if inputs.evidence else set()
+    proved = (proof.requirement for proof in validation.proofs)
+    return [
+        *to_assessment(validation, desk),
+        *each_once("proofs", proved, (item.id for item in inputs.requirements)),
+        *(
+            f"No test named {name} passed in this run. Find its id with list_tests."
+            for proof in validation.proofs
+            for name in proof.tests
+            if name not in passed
+        ),
+    ]
+
+
+def to_sizing(sizing: Sizing, desk: Desk) -> list[str]:
+    return sizing.contradictions(has_asked=bool(desk.inputs.questions))
+
+
 def to_work(work: Work, desk: Desk) -> list[str]:
+    if work.obstacle:
+        return []  # nothing of it is kept
     changed = desk.repository.changed_paths(desk.edits.parent, desk.tree)
-    objections = work.contradictions(desk.inputs.findings, changed=bool(changed))
-    if work.status == "done":
-        objections += [
-            f"You may not change {path}. Put it back, and say in the summary what it needs."
-            for path in changed
-            if path.startswith(desk.limits.protected_paths)
-        ]
-    return objections
+    return work.contradictions(desk.inputs.findings, changed=bool(changed)) + [
+        f"You may not change {path}. Put it back, and say in the summary what it needs."
+        for path in changed
+        if not desk.limits.bounds.allow(path)
+    ]
+
+
+def to_document(work: Work, desk: Desk) -> list[str]:
+    subject, documents = desk.inputs.subject, desk.inputs.documents
+    if (objections := to_work(work, desk)) or work.obstacle or subject not in documents:
+        return objections
+    problems = papers_at(desk.repository, desk.tree, documents).problems[subject]
+    return [f"Correct {documents[subject]}.", *problems] if problems else []

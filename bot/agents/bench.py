@@ -63,8 +63,8 @@ class Desk(ExitStack):
 
     @cached_property
     def installation(self) -> Installation:
-        setup = self.inputs.commands.setup
-        return self.bench.workshop.set_up(self.repository, self.inputs.trusted, setup)
+        trusted = self.repository.with_texts(self.inputs.trusted, self.inputs.granted)
+        return self.bench.workshop.set_up(self.repository, trusted, self.inputs.commands.setup)
 
     def diff(self) -> Diff:
         """The whole change, from the base to the files as they now stand."""

@@ -14,6 +14,7 @@ from bot.core.delegation import Delegation, Report
 from bot.core.errors import GatecrewError, OutageError
 from bot.core.text import one_line
 from bot.core.values import Json, Value, explain
+from bot.core.wording import capitalised, who
 from bot.model.messages import Prompt, Reply
 
 MAX_CORRECTIONS = 3
@@ -39,7 +40,7 @@ def run_agent(bench: Bench, delegation: Delegation) -> Report:
         try:
             submission = Conversation(delegation, desk).hold()
         except GatecrewError as error:
-            return Report(failure=f"The {delegation.role} did not finish. {error}")
+            return Report(failure=f"{capitalised(who(delegation.role))} did not finish. {error}")
         return Report(submission=submission, edits=desk.edits)
 
 
@@ -50,7 +51,10 @@ class Conversation:
         self._delegation = delegation
         self._desk = desk
         self._step = desk.bench.durable.step
-        self._progress = partial(desk.bench.progress, delegation.role)
+        task = delegation.inputs.task
+        self._progress = partial(
+            desk.bench.progress, f"{delegation.role} {task.id if task else ''}"
+        )
         self._opening = self._step("opening", Opening, lambda: open_conversation(delegation, desk))
         self._messages: list[Json] = [{"role": "user", "content": self._opening.content}]
         self._corrections = 0
@@ -141,7 +145,7 @@ class Conversation:
 
     def _objections(self, arguments: Json) -> list[str]:
         self._progress("submitting")
-        role = ROLES[self._delegation.role]
+        role = ROLES[self._delegation.brief]
         try:
             return role.objections(role.output.model_validate(arguments), self._desk)
         except ValidationError as error:

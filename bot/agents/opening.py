@@ -36,13 +36,17 @@ def render(prompt: str, **variables: object) -> str:
 
 
 def open_conversation(delegation: Delegation, desk: Desk) -> Opening:
-    role, inputs, repository = ROLES[delegation.role], delegation.inputs, desk.repository
-    whole = desk.diff()
+    role, inputs, repository = ROLES[delegation.brief], delegation.inputs, desk.repository
+    whole = desk.diff().within(inputs.paths)
     top_level = [entry.label for entry in repository.entries(inputs.span.head)]
     facts = {**dict(delegation), "changed": whole.files, "top_level": top_level}
-    content: list[Json] = [{"type": "text", "text": render(f"{role.name}.md", **facts)}]
+    content: list[Json] = [{"type": "text", "text": render(role.brief, **facts)}]
     if role.reads_diff:
-        diff = repository.diff(inputs.since, inputs.span.head) if inputs.since else whole
+        diff = whole
+        if inputs.since:
+            # A task's fault may have been mended in a file that the task never touched.
+            paths = None if inputs.task else inputs.paths
+            diff = repository.diff(inputs.since, inputs.span.head).within(paths)
         text = render("change.md", diff=diff, **facts)
         content.insert(0, {"type": "text", "text": text, "cache_control": {"type": "ephemeral"}})
     tools = [_described(name, TOOLS[name]) for name in delegation.tools]

@@ -1,80 +1,155 @@
 """Roles are data: a prompt, tools, an output and limits. One loop runs them all."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bot.agents import acceptance
 from bot.agents.bench import Desk
 from bot.agents.tools.base import Tool
-from bot.agents.tools.reading import Blame, History, ListFiles, ReadFile, Search, ShowDiff
+from bot.agents.tools.reading import (
+    Blame,
+    History,
+    ListFiles,
+    ListTests,
+    ReadFile,
+    Search,
+    ShowDiff,
+)
 from bot.agents.tools.writing import DeleteFile, EditFile, RunCommand, WriteFile
 from bot.core.budget import Account
-from bot.core.config import CONFIG_PATH, Effort
+from bot.core.config import Effort
 from bot.core.delegation import Delegation, Inputs, Limits
-from bot.core.submissions import Assessment, Work
-from bot.core.values import RoleName, Value
+from bot.core.sizing import Sizing
+from bot.core.subjects import DESIGN, NOTES, SPEC, TASKS, is_code, producer_of
+from bot.core.submissions import Assessment, Implementation, Validation, Work
+from bot.core.values import Judge, RoleName, Value
 
 READING = (ReadFile, Search, ListFiles, ShowDiff, History, Blame)
-WRITING = (EditFile, WriteFile, DeleteFile, RunCommand)
-TOOLS: dict[str, type[Tool]] = {tool.name: tool for tool in (*READING, *WRITING)}
+WRITING = (EditFile, WriteFile, DeleteFile)
+TOOLS: dict[str, type[Tool]] = {
+    tool.name: tool for tool in (*READING, *WRITING, RunCommand, ListTests)
+}
 
 
 @dataclass(frozen=True)
 class Role:
     name: RoleName
-    system: str  # a file in prompts/; the role's own text is in <name>.md
+    brief: str  # a file in prompts/, as is `system`
+    system: str
+    objective: str
     tools: tuple[type[Tool], ...]
     output: type[Value]
     objections: Callable[[Any, Desk], list[str]]
-    turns: int
-    tokens_per_turn: int
+    turns: int = 30
+    tokens_per_turn: int = 24_000
     effort: Effort = "high"
     reads_diff: bool = False
-    protected_paths: tuple[str, ...] = ()
 
     def delegate(
-        self, objective: str, inputs: Inputs, model: str, account: Account, can_run: bool = False
+        self, inputs: Inputs, model: str, account: Account, *, can_run: bool = False, **limits: Any
     ) -> Delegation:
+        is_fix = inputs.findings and not self.reads_diff
         return Delegation(
             role=self.name,
+            brief=self.brief,
             model=model,
             effort=self.effort,
-            objective=objective,
+            objective="Settle these findings." if is_fix else self.objective,
             inputs=inputs,
             output=self.output.__name__,
             tools=tuple(tool.name for tool in self.tools if can_run or tool is not RunCommand),
             limits=Limits(
-                turns=self.turns,
-                tokens_per_turn=self.tokens_per_turn,
-                account=account,
-                protected_paths=self.protected_paths,
+                turns=self.turns, tokens_per_turn=self.tokens_per_turn, account=account, **limits
             ),
         )
 
 
-def _judge(name: RoleName) -> Role:
-    """The critic and the reviewer differ only after the diff, so they share its cache entry."""
-    return Role(
-        name=name,
-        system="judging.md",
-        tools=READING,
-        output=Assessment,
-        objections=acceptance.to_assessment,
-        turns=30,
-        tokens_per_turn=24_000,
-        reads_diff=True,
+SIZER = Role(
+    name="analyst",
+    brief="sizing.md",
+    system="planning.md",
+    objective="Decide how much process this issue needs.",
+    tools=(ReadFile, Search, ListFiles),
+    output=Sizing,
+    objections=acceptance.to_sizing,
+    turns=12,
+    tokens_per_turn=12_000,
+    effort="medium",
+)
+_WRITERS = {
+    subject: Role(
+        name=producer_of(subject),
+        brief=f"{subject}.md",
+        system="planning.md",
+        objective=objective,
+        tools=(*READING, *WRITING),
+        output=Work,
+        objections=acceptance.to_document,
     )
-
-
-DEVELOPER = Role(
+    for subject, objective in {
+        SPEC: "Write the spec of this feature.",
+        DESIGN: "Write the design that meets the spec.",
+        TASKS: "Break the design into tasks.",
+        NOTES: "Bring the project's notes up to date with this feature.",
+    }.items()
+}
+_DEVELOPER = Role(
     name="developer",
+    brief="developer.md",
     system="developing.md",
-    tools=(*READING, *WRITING),
-    output=Work,
+    objective="Implement the task, with tests.",
+    tools=(*READING, *WRITING, RunCommand),
+    output=Implementation,
     objections=acceptance.to_work,
     turns=80,
     tokens_per_turn=48_000,
-    protected_paths=(".github/workflows/", CONFIG_PATH),
 )
-ROLES = {role.name: role for role in (DEVELOPER, _judge("critic"), _judge("reviewer"))}
+_CRITIC = Role(
+    name="critic",
+    brief="critic.md",
+    system="judging.md",
+    objective="Decide whether this change does what was asked.",
+    tools=READING,
+    output=Assessment,
+    objections=acceptance.to_assessment,
+    reads_diff=True,
+)
+_JUDGES: dict[Judge, Role] = {
+    "critic": _CRITIC,
+    # The two differ only after the diff, so they share its cache entry.
+    "reviewer": replace(
+        _CRITIC,
+        name="reviewer",
+        brief="reviewer.md",
+        objective="Decide whether this change is well made.",
+    ),
+    "qa": replace(
+        _CRITIC,
+        name="qa",
+        brief="qa.md",
+        system="validating.md",
+        objective="Show which test that ran proves each requirement.",
+        tools=(*READING, ListTests),
+        output=Validation,
+        objections=acceptance.to_validation,
+    ),
+}
+_CRITIC_OF_DOCUMENTS = replace(
+    _CRITIC,
+    brief="document_critic.md",
+    system="judging_documents.md",
+    objective="Decide whether others can rely on this document.",
+)
+ROLES = {
+    role.brief: role
+    for role in (SIZER, *_WRITERS.values(), _DEVELOPER, *_JUDGES.values(), _CRITIC_OF_DOCUMENTS)
+}
+
+
+def producer(subject: str) -> Role:
+    return _WRITERS.get(subject, _DEVELOPER)
+
+
+def judge(name: Judge, subject: str) -> Role:
+    return _JUDGES[name] if is_code(subject) else _CRITIC_OF_DOCUMENTS

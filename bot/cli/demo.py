@@ -1,5 +1,6 @@
 """`gatecrew demo`: the real server against the stand-ins, with the timeline as it grows."""
 
+import json
 import os
 import re
 import shutil
@@ -19,12 +20,12 @@ from rich.text import Text
 
 from bot.cli.serve import started
 from bot.cli.settings import Settings
-from bot.cli.wiring import make_sandbox
+from bot.cli.wiring import connect_model, make_sandbox
 from bot.core.errors import GatecrewError
 from bot.core.events import FEATURE_LABEL
 from bot.core.text import one_line
 from bot.server.serving import Server
-from bot.simulator.demo import ISSUE, SampleOnly, load_recording, sample_files
+from bot.simulator.demo import Recorder, SampleOnly, Scenario
 from bot.simulator.github import GitHub, timeline
 from bot.simulator.model import MessagesApi
 from bot.workspace.sandbox import Sandbox
@@ -37,9 +38,10 @@ _LIVE = "The model is real, and so is the spend. GitHub is a local stand-in.\n"
 _CHECK_STYLES = {None: "yellow", "success": "bold green"}
 
 
-def show_demo(settings: Settings, out: Path | None, *, live: bool) -> int:
+def show_demo(settings: Settings, name: str, out: Path | None, *, live: bool) -> int:
     if out and (out / "repo.git").exists():
         raise GatecrewError(f"{out / 'repo.git'} is already there. Choose another --out.")
+    scenario = Scenario(name)
     console, sandbox = Console(highlight=False), _sandbox(settings, live=live)
     os.environ["no_proxy"] = f"127.0.0.1,{getproxies().get('no', '')}"
     with ExitStack() as stack:
@@ -47,24 +49,31 @@ def show_demo(settings: Settings, out: Path | None, *, live: bool) -> int:
         hub = stack.enter_context(GitHub(scratch / "github"))
         if not live:
             api = stack.enter_context(MessagesApi())
-            load_recording(api)
+            scenario.load_replies(api)
             settings = Settings.model_construct(
                 anthropic_api_key=SecretStr(api.key), anthropic_base_url=api.url
             )
         settings = installed_on(hub, settings, scratch / "home")
-        server = stack.enter_context(started(settings, sandbox, "127.0.0.1", 0))
+        model = Recorder(connect_model(settings))
+        server = stack.enter_context(started(settings, sandbox, "127.0.0.1", 0, model))
         hub.webhook_url = f"{server.url}/webhook"
 
         console.print(_LIVE if live else _RECORDED, style="bold")
-        repo = hub.create_repository("sample/invoices", sample_files())
+        repo = hub.create_repository("sample/project", scenario.files)
         maintainer = repo.person("maintainer")
-        maintainer.labels(maintainer.opens_issue(**ISSUE), FEATURE_LABEL)
+        maintainer.labels(maintainer.opens_issue(**dict(scenario.issue)), FEATURE_LABEL)
         for headline, entries in groupby(_follow(hub, server), key=_headline):
             if headline:
                 _show(console, headline, next(entries))
 
+        for pull in repo.pulls:
+            _show_text(console, f"## Pull request #{pull.number}: {pull.title}\n\n{pull.body}", 0)
+
         kept = (out or Path(tempfile.mkdtemp(prefix="gatecrew-demo-"))) / "repo.git"
         shutil.copytree(repo.path, kept)
+        if live:
+            replies = json.dumps(model.turns, indent=1, ensure_ascii=False)
+            kept.with_name("replies.json").write_text(f"{replies}\n", encoding="utf-8")
     console.print(
         f"\nTo see the commits: git --git-dir {kept} log -p --all", markup=False, soft_wrap=True
     )
@@ -117,8 +126,12 @@ def _show(console: Console, headline: str, entry: timeline.Entry) -> None:
     )
     if isinstance(entry, timeline.Reviewed | timeline.IssueOpened | timeline.Commented):
         bodies = [entry.body, *(item.body for item in getattr(entry, "comments", ()))]
-        text = re.sub(r"^<!--.*-->\n", "", "\n\n".join(bodies), flags=re.MULTILINE)
-        console.print(Padding(Markdown(text), (0, 0, 1, 15)))
+        _show_text(console, "\n\n".join(bodies), indent=15)
+
+
+def _show_text(console: Console, markdown: str, indent: int) -> None:
+    text = re.sub(r"^<!--.*-->$", "", markdown, flags=re.MULTILINE)
+    console.print(Padding(Markdown(text), (0, 0, 1, indent)))
 
 
 def _headline(entry: timeline.Entry) -> str | None:  # noqa: C901 (a flat table)

@@ -1,6 +1,7 @@
 """Steps and spend for a command that lives and dies with its process."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
@@ -8,8 +9,8 @@ from typing import TypeVar
 
 from bot.core.budget import Account, Spend
 from bot.core.delegation import Delegation, Report
-from bot.core.durable import MAX_AGENTS_AT_ONCE, Durable
-from bot.core.values import RoleName
+from bot.core.durable import Durable
+from bot.core.values import MAX_AGENTS_AT_ONCE, RoleName
 
 T = TypeVar("T")
 
@@ -29,7 +30,7 @@ class PlainCalls(Durable):
 
 @dataclass
 class _Entry:
-    account: str
+    account: Account
     cost: Spend
     settled: bool = False
 
@@ -42,10 +43,10 @@ class MemoryLedger:
     def reserve(self, account: Account, role: RoleName, usd: float) -> int:
         with self._lock:
             booked = (
-                entry.cost.cost_usd for entry in self._entries if entry.account == account.name
+                entry.cost.cost_usd for entry in self._entries if entry.account.name == account.name
             )
             account.cap.check(sum(booked), usd)
-            self._entries.append(_Entry(account.name, Spend(cost_usd=usd)))
+            self._entries.append(_Entry(account, Spend(cost_usd=usd)))
             return len(self._entries) - 1
 
     def settle(self, entry: int, cost: Spend) -> None:
@@ -54,6 +55,12 @@ class MemoryLedger:
 
     def spent(self, run: str) -> Spend:
         return Spend.total(entry.cost for entry in self._entries)
+
+    def by_phase(self, run: str) -> dict[str, float]:
+        phases: defaultdict[str, float] = defaultdict(float)
+        for entry in self._entries:
+            phases[entry.account.phase] += entry.cost.cost_usd
+        return phases
 
     @property
     def settled_usd(self) -> float:

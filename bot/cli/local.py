@@ -14,6 +14,7 @@ from rich.text import Text
 from bot.agents.bench import Bench
 from bot.agents.loop import run_agent
 from bot.cli import reports
+from bot.cli.dialogue import consult
 from bot.cli.in_process import PlainCalls
 from bot.cli.settings import Settings
 from bot.cli.terminal import Progress, Terminal, TerminalPublisher
@@ -22,8 +23,8 @@ from bot.core.diff import decode
 from bot.core.errors import GatecrewError
 from bot.core.moves import next_move
 from bot.core.naming import BRANCHES, branch_name
-from bot.core.run import Position, Run, new_feature, new_review
-from bot.core.text import printable
+from bot.core.position import Position
+from bot.core.run import Run, new_feature, new_review
 from bot.core.values import Request, Span
 from bot.flows.crew import Crew
 from bot.flows.turn import take_turn
@@ -60,10 +61,11 @@ class Local:
         run = run.but(position=start)
         while next_move(run):
             run = take_turn(crew, run)
-        if run.wait:
-            self.progress.console.print(printable(run.wait.reason), markup=False, soft_wrap=True)
+            if run.wait:
+                run = consult(self.progress.console, run)
         paths = self.repository.changed_paths(run.at.span.base, run.at.span.head, renames_once=True)
-        return reports.Result(run, paths, self.progress.ledger.spent(run.id))
+        ledger = self.progress.ledger
+        return reports.Result(run, paths, ledger.spent(run.id), ledger.by_phase(run.id))
 
 
 @contextmanager
@@ -100,10 +102,10 @@ def review(settings: Settings, folder: Path, base: str | None, head: str | None,
     return reports.EXIT_STATUS[result.verdict]
 
 
-def build(settings: Settings, folder: Path, base: str, task: str) -> int:
+def build(settings: Settings, folder: Path, base: str, task: str, labels: frozenset[str]) -> int:
     if not task.strip():
         raise GatecrewError('Say what to do, as in: gatecrew build "Refuse an empty name".')
-    run = new_feature("local", Request.from_text(decode(os.fsencode(task))))
+    run = new_feature("local", Request.from_text(decode(os.fsencode(task)))).but(labels=labels)
     with _opened(settings, folder) as local:
         commit = local.checkout.resolve(base)
         local.checkout.require_every_file(commit)
@@ -118,7 +120,7 @@ def build(settings: Settings, folder: Path, base: str, task: str) -> int:
         result = local.play(run, start)
     where = (
         f"The work is on the branch {branch}."
-        if result.run.implemented
+        if result.run.parts
         else f"There is no branch {branch}."
     )
     Terminal().print(reports.as_text(result), Text(where), sep="\n", soft_wrap=True)

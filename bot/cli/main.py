@@ -68,17 +68,29 @@ def build(
     task: Annotated[str, typer.Argument(help="What to do, as you would write it in an issue.")],
     repo: Repo = Path(),
     base: Annotated[str, typer.Option(metavar="REF", help="The commit to start from.")] = "HEAD",
+    quick: Annotated[bool, typer.Option("--quick", help="One developer, no documents.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="A spec, a design and tasks.")] = False,
+    plan: Annotated[
+        bool, typer.Option("--plan", help="As --full, and ask after the spec and the design.")
+    ] = False,
 ) -> None:
-    """Implement, test and review a change on a new local branch. Exits as `review` does."""
+    """Take a change through every gate, on a new local branch. Exits as `review` does."""
+    if quick and (full or plan):
+        raise typer.BadParameter("it cannot go with --full or --plan", param_hint="--quick")
     with _command() as settings:
         from bot.cli import local
+        from bot.core import events
 
-        status = local.build(settings, repo, base, task)
+        chosen = {events.QUICK_LABEL: quick, events.FULL_LABEL: full, events.PLAN_LABEL: plan}
+        status = local.build(settings, repo, base, task, frozenset(filter(chosen.get, chosen)))
     raise typer.Exit(status)
 
 
 @app.command()
 def demo(
+    scenario: Annotated[
+        Literal["quick", "feature"], typer.Option(help="A small change, or the full flow.")
+    ] = "quick",
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to leave the repository.")
     ] = None,
@@ -90,7 +102,7 @@ def demo(
     with _command() as settings:
         from bot.cli.demo import show_demo
 
-        status = show_demo(settings, out, live=live)
+        status = show_demo(settings, scenario, out, live=live)
     raise typer.Exit(status)
 
 

@@ -1,6 +1,7 @@
 """A local run's result, as text, JSON or SARIF."""
 
 import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Literal
@@ -12,9 +13,11 @@ from bot.core.budget import Spend
 from bot.core.check import standing
 from bot.core.findings import Finding, in_order
 from bot.core.run import Run
+from bot.core.subjects import CHANGE, producer_of
 from bot.core.text import dollars, printable
+from bot.core.trace import final_score, traces
 from bot.core.values import Json
-from bot.core.wording import files_read, tally
+from bot.core.wording import capitalised, files_read, score_in_brief, tally, who
 
 Verdict = Literal["approved", "changes_requested", "incomplete"]
 EXIT_STATUS: dict[Verdict, int] = {"approved": 0, "changes_requested": 1, "incomplete": 2}
@@ -23,6 +26,7 @@ _HEADINGS = {
     "changes_requested": ("Not approved", "bold red"),
     "incomplete": ("No verdict", "bold yellow"),
 }
+_COLOURS = {"green": "green", "amber": "yellow", "red": "red", "not measured": "dim"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Result:
     run: Run
     paths: list[str]
     spend: Spend
+    phases: dict[str, float]
     left_out: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -45,7 +50,7 @@ class Result:
 
     @property
     def findings(self) -> list[Finding]:
-        return in_order(finding for finding in self.run.findings if finding.open)
+        return in_order(self.run.open_findings(*self.run.gates))
 
     @property
     def reason(self) -> str | None:
@@ -53,17 +58,16 @@ class Result:
 
     @property
     def fully_read(self) -> bool:
-        return all(
-            self.run.has_judged(gate) for gate in self.run.gates if gate.validator != "tests"
-        )
+        judges = (self.run.gate(CHANGE, role) for role in ("critic", "reviewer"))
+        return all(map(self.run.verdict_on, judges))
 
 
 def finding_text(finding: Finding) -> Text:
     details = [finding.body, f"To settle it: {finding.remedy}"]
     if finding.answer:
-        details.append(f"The developer: {finding.answer}")
+        details.append(f"The {producer_of(finding.subject)}: {finding.answer}")
     if finding.reply:
-        details.append(f"The {finding.role}: {finding.reply}")
+        details.append(f"{capitalised(who(finding.role))}: {finding.reply}")
     return Text.assemble(
         (finding.severity.title(), "bold red" if finding.severity == "blocking" else "yellow"),
         (printable(f" {finding.id} {finding.place}"), "bold"),
@@ -83,12 +87,33 @@ def as_text(result: Result) -> Text:
         [
             *map(finding_text, result.findings),
             *(Text(printable(f"Skipped {path}: {why}")) for path, why in result.skipped.items()),
+            *_score_lines(result),
             Text.assemble(
                 (": ".join(filter(None, (heading, tally(result.findings)))), style),
                 *(f" · {fact}" for fact in facts),
             ),
         ]
     )
+
+
+def _score_lines(result: Result) -> Iterator[Text]:
+    if not (score := final_score(result.run)):
+        return
+    yield Text(f"Quality Score: {score_in_brief(score)}", "bold")
+    for axis in score.axes:
+        colour = (f"{axis.colour:<14}", _COLOURS[axis.colour])
+        yield Text.assemble(f"    {axis.name:<17}", colour, printable(axis.facts))
+    for trace in traces(result.run):
+        commits = " ".join(commit[:7] for commit in trace.commits)
+        steps = (
+            trace.requirement.id,
+            ", ".join(trace.tasks),
+            commits,
+            ", ".join(trace.tests) or trace.gap,
+        )
+        yield Text(printable(f"    {' → '.join(steps)}"))
+    phases = (f"{phase} {dollars(usd)}" for phase, usd in result.phases.items())
+    yield Text(f"    Spend: {', '.join(phases)}")
 
 
 def as_json(result: Result) -> Json:
@@ -116,6 +141,7 @@ def as_sarif(result: Result) -> Json:
     rules = [
         {"id": "critic", "shortDescription": {"text": "The change does what was asked"}},
         {"id": "reviewer", "shortDescription": {"text": "The change is well made"}},
+        {"id": "static", "shortDescription": {"text": "Static analysis finds nothing new"}},
     ]
     invocation: Json = {"executionSuccessful": result.verdict != "incomplete"}
     if result.reason:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from bot.agents.bench import Model
 from bot.cli.settings import Settings, required
 from bot.cli.wiring import connect_model, make_sandbox, private_folder
 from bot.core.errors import GatecrewError
@@ -40,13 +41,15 @@ def serve_until_stopped(settings: Settings, host: str, port: int) -> None:
 
 
 @contextmanager
-def started(settings: Settings, sandbox: Sandbox, host: str, port: int) -> Iterator[Server]:
+def started(
+    settings: Settings, sandbox: Sandbox, host: str, port: int, model: Model | None = None
+) -> Iterator[Server]:
     secret = required(
         settings.webhook_secret, "GATECREW_WEBHOOK_SECRET", "the App's webhook secret"
     )
     app_id = required(settings.app_id, "GATECREW_APP_ID", "the App ID on the App's settings page")
     app = App(settings.github_url.rstrip("/"), app_id, _private_key(settings))
-    model, home = connect_model(settings), private_folder(settings)
+    model, home = model or connect_model(settings), private_folder(settings)
     with _alone_in(home):
         database = open_database(settings.database_url or f"sqlite:///{home / 'gatecrew.db'}")
         services = Services(

@@ -1,7 +1,7 @@
 """The operator's settings, read from the environment once and then passed down."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -9,7 +9,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from bot.core.budget import Cap
 from bot.core.config import DEFAULT_MODEL, ModelName, Policy
 from bot.core.errors import GatecrewError
-from bot.core.values import explain
+from bot.core.values import RoleName, explain
 
 Dollars = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 WebAddress = Annotated[str, Field(pattern=r"^https?://")]
@@ -34,9 +34,12 @@ class Settings(BaseSettings):
     database_url: str | None = None
     toolchains: str = ""
 
+    analyst_model: ModelName = DEFAULT_MODEL
+    architect_model: ModelName = DEFAULT_MODEL
     developer_model: ModelName = DEFAULT_MODEL
     critic_model: ModelName = DEFAULT_MODEL
     reviewer_model: ModelName = DEFAULT_MODEL
+    qa_model: ModelName = DEFAULT_MODEL
     review_budget: Dollars = 5
     feature_budget: Dollars = 50
     daily_budget: Dollars = 200
@@ -48,11 +51,7 @@ class Settings(BaseSettings):
     @property
     def policy(self) -> Policy:
         return Policy(
-            models={
-                "developer": self.developer_model,
-                "critic": self.critic_model,
-                "reviewer": self.reviewer_model,
-            },
+            models={role: getattr(self, f"{role}_model") for role in get_args(RoleName)},
             review_cap=Cap(usd=self.review_budget, setting="GATECREW_REVIEW_BUDGET"),
             feature_cap=Cap(usd=self.feature_budget, setting="GATECREW_FEATURE_BUDGET"),
         )

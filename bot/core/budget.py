@@ -94,6 +94,7 @@ class Account(Value):
     run: str
     name: str
     cap: Cap
+    phase: str
 
 
 class Ledger(Protocol):
@@ -104,3 +105,6 @@ class Ledger(Protocol):
         """Replace a reservation with what the call really cost."""
 
     def spent(self, run: str) -> Spend: ...
+
+    def by_phase(self, run: str) -> dict[str, float]:
+        """Dollars, in the order in which the phases began."""

@@ -4,9 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from bot.core.moves import Assess, Decline, Develop, Finish, Move, Post, Push, RunTests, next_move
+from bot.core import moves
 from bot.core.run import Run
+from bot.core.subjects import CHANGE, QUALITY, named, producer_of
 from bot.core.text import counted
+from bot.core.wording import who
 
 CHECK_NAME = "Gatecrew"
 
@@ -17,6 +19,10 @@ _WAITS = {
     "draft": "Waiting until this is ready for review",
     "stranger": "Waiting for a maintainer's /gatecrew review",
     "cancelled": "Stopped: the issue was called off",
+    "questions": "Needs a person: the issue leaves questions open",
+    "split": "Needs a person: too big for one pull request",
+    "approval": "Needs a person: a document awaits approval",
+    "permission": "Needs a person: a commit awaits approval",
     "deadlock": "Needs a person: blocking findings remain",
     "no_evidence": "Needs a person: no tests ran",
     "fault": "Needs a person: no verdict",
@@ -49,28 +55,47 @@ def standing(run: Run) -> Check:
         if run.wait.lapsed:
             return Check("timed_out", "No one answered")
         return Check("action_required", _WAITS[run.wait.cause])
-    move = next_move(run)
-    if move and not isinstance(move, Finish | Decline):
+    move = moves.next_move(run)
+    if move and not isinstance(move, moves.Finish | moves.Decline):
         return Check("in_progress", _doing(move))
-    if not run.all_passed:
-        return Check("failure", f"Not approved: {counted(len(run.blockers), 'blocking finding')}")
+    if not run.has_passed(*run.gates):
+        why = (
+            counted(len(run.blockers), "blocking finding") if run.blockers else "a task is not done"
+        )
+        return Check("failure", f"Not approved: {why}")
     tests = ", and the tests pass" if run.kind == "feature" else ""
     return Check("success", f"The critic and the reviewer approve{tests}")
 
 
-def _doing(move: Move) -> str:
+def _doing(move: moves.Move) -> str:
     """A write reads as part of the work before it, which spares GitHub an update."""
     match move:
-        case Assess(gates):
-            return _with(*(gate.validator for gate in gates))
-        case Post(round_):
-            return _with(*round_.assessments)
-        case Develop() | Push():
-            return _with("developer")
-        case RunTests():
+        case moves.Size():
+            return "Sizing the issue"
+        case moves.Assess(gates):
+            return _with([gate.validator for gate in gates], gates[0].subject)
+        case moves.Post(round_):
+            return _with(round_.validators, round_.subject)
+        case moves.Produce(subjects):
+            return _writing(*subjects)
+        case moves.Push(draft):
+            return _writing(*(commit.subject for commit in draft.commits))
+        case moves.Seal():
+            return _writing(QUALITY)
+        case moves.RunTests():
             return "Running the tests"
+        case moves.Compute(gate):
+            return _with([gate.validator], gate.subject)
     return "Stopping"
 
 
-def _with(*roles: str) -> str:
-    return "With the " + " and the ".join(roles)
+def _writing(*subjects: str) -> str:
+    if subjects[0] == QUALITY:
+        return "Writing quality.md"
+    return _with([producer_of(subjects[0])], *subjects)
+
+
+def _with(roles: Sequence[str], *subjects: str) -> str:
+    names = [who(role) for role in roles if role != "static"] or [who("static")]
+    on = "" if subjects == (CHANGE,) else f", on {' and '.join(map(named, subjects))}"
+    return f"With {' and '.join(names)}{on}"

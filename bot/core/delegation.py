@@ -1,10 +1,15 @@
 """What an agent is given, and what comes back."""
 
+from pydantic import Field
+
 from bot.core.budget import Account
 from bot.core.commands import Commands
 from bot.core.config import Effort
 from bot.core.evidence import Evidence
 from bot.core.findings import Finding
+from bot.core.spec import Requirement
+from bot.core.subjects import CHANGE
+from bot.core.tasks import Task, is_within
 from bot.core.values import Json, Request, RoleName, Span, Value
 
 
@@ -12,21 +17,48 @@ class Inputs(Value):
     request: Request
     span: Span
     trusted: str  # the default branch's commit: the only source of commands and dependencies
+    granted: dict[str, str] = Field(default_factory=dict)  # but for these approved manifests
+    questions: tuple[str, ...] = ()
+    answers: tuple[str, ...] = ()
+
+    subject: str = CHANGE
+    paths: tuple[str, ...] | None = None  # the subject's share of the span
+    documents: dict[str, str] = Field(default_factory=dict)  # the feature's, by name
+    edited_by_people: bool = False  # the document that is being judged
+    task: Task | None = None
+    requirements: tuple[Requirement, ...] = ()
+    guides: tuple[str, ...] = ()
+    design_system: tuple[str, ...] | None = None  # None if the change has no UI
+
     since: str | None = None  # the commit that this role judged last, if it need not start over
     findings: tuple[Finding, ...] = ()
+    caught: tuple[Finding, ...] = ()  # by others, and so not to be raised again
     evidence: Evidence | None = None
     commands: Commands = Commands()
+
+
+class Bounds(Value):
+    """Files and folders, as limits on a diff."""
+
+    only: tuple[str, ...] | None = None
+    forbidden: tuple[str, ...] = ()
+
+    def allow(self, path: str) -> bool:
+        inside = self.only is None or is_within(path, self.only)
+        return inside and not is_within(path, self.forbidden)
 
 
 class Limits(Value):
     turns: int
     tokens_per_turn: int
     account: Account
-    protected_paths: tuple[str, ...] = ()
+    bounds: Bounds = Bounds()
+    protected: tuple[str, ...] = ()  # patterns of files whose change a person must approve
 
 
 class Delegation(Value):
     role: RoleName
+    brief: str  # which of the role's jobs this is
     model: str
     effort: Effort
 

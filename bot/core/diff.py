@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -103,6 +103,11 @@ class Diff:
     @cached_property
     def by_path(self) -> dict[str, FileChange]:
         return {file.path: file for file in self.files}
+
+    def within(self, paths: Collection[str] | None) -> "Diff":
+        if paths is None:
+            return self
+        return Diff(tuple(file for file in self.files if {file.path, file.old_path} & {*paths}))
 
     def numbered(self) -> str:
         return "\n".join(file.numbered() for file in self.files)

@@ -7,8 +7,6 @@ from bot.core.delegation import Delegation, Report
 
 T = TypeVar("T")
 
-MAX_AGENTS_AT_ONCE = 4
-
 
 class Durable(Protocol):
     def step(self, name: str, shape: object, action: Callable[[], T]) -> T:

@@ -1,7 +1,8 @@
 """What happened on GitHub, reduced to what Gatecrew acts on."""
 
 import re
-from typing import Annotated, Literal, cast
+from datetime import datetime
+from typing import Annotated, Literal, cast, get_args
 
 from pydantic import Field, TypeAdapter
 
@@ -9,10 +10,16 @@ from bot.core.values import Request, Value
 
 FEATURE_LABEL = "gatecrew"
 FIX_LABEL = "gatecrew:fix"
+QUICK_LABEL = "gatecrew:quick"
+FULL_LABEL = "gatecrew:full"
+PLAN_LABEL = "gatecrew:plan"
+STEERING_LABELS = frozenset({QUICK_LABEL, FULL_LABEL, PLAN_LABEL})
 NEEDS_HUMAN_LABEL = "gatecrew:needs-human"
 
-Verb = Literal["fix", "review", "retry"]
-_COMMAND = re.compile(r"(?:\s*\n)? {0,3}/gatecrew[ \t]+(fix|review|retry)[.!]?(?!\S)", re.I | re.A)
+Verb = Literal["approve", "fix", "review", "retry"]
+_COMMAND = re.compile(
+    rf"(?:\s*\n)? {{0,3}}/gatecrew[ \t]+({'|'.join(get_args(Verb))})[.!:,]?(?!\S)", re.I | re.A
+)
 
 
 class Origin(Value):
@@ -35,6 +42,24 @@ class Happening(Value):
 class FeatureLabelled(Happening):
     kind: Literal["feature_labelled"] = "feature_labelled"
     request: Request
+    labels: frozenset[str] = frozenset()  # the steering labels that the issue had then
+
+
+class Steered(Happening):
+    kind: Literal["steered"] = "steered"
+    label: str
+    added: bool
+
+
+class IssueEdited(Happening):
+    kind: Literal["issue_edited"] = "issue_edited"
+
+
+class Replied(Happening):
+    """A comment with no command, on an issue that has the feature label."""
+
+    kind: Literal["replied"] = "replied"
+    text: str
 
 
 class FixLabelled(Happening):
@@ -50,16 +75,19 @@ class PullChanged(Happening):
 class Commanded(Happening):
     kind: Literal["commanded"] = "commanded"
     verb: Verb
+    text: str  # what follows the verb
     comment: int
+    at: datetime
 
 
 Event = Annotated[
-    FeatureLabelled | FixLabelled | PullChanged | Commanded, Field(discriminator="kind")
+    FeatureLabelled | Steered | IssueEdited | Replied | FixLabelled | PullChanged | Commanded,
+    Field(discriminator="kind"),
 ]
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
 
-def command_in(comment: str) -> Verb | None:
+def command_in(comment: str) -> tuple[Verb, str] | None:
     """A command opens its comment, so one in a quotation or a code block is not obeyed."""
     match = _COMMAND.match(comment)
-    return cast(Verb, match[1].lower()) if match else None
+    return (cast(Verb, match[1].lower()), comment[match.end() :].strip()) if match else None

@@ -1,5 +1,6 @@
 """What the harness saw when it ran the tests."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from bot.core.findings import Observation
@@ -10,6 +11,15 @@ class PassedTest(Value):
     id: str
     new: bool = False
     fails_on_old_code: bool | None = False  # None if it could not be tried there
+
+    @property
+    def is_touched(self) -> bool:
+        return self.new or self.fails_on_old_code is not False
+
+    @property
+    def description(self) -> str:
+        fate = {True: "fails on", False: "passes on", None: "not tried on"}[self.fails_on_old_code]
+        return f"{self.id}  [{'new; ' * self.new}{fate} the old code]"
 
 
 class ChangedLines(Value):
@@ -29,3 +39,12 @@ class Evidence(Value):
     already_failing: tuple[str, ...] = ()
     coverage: dict[str, ChangedLines] | None = None  # None if it was not measured
     observations: tuple[Observation, ...] = ()
+
+    def within(self, paths: Collection[str] | None) -> "Evidence":
+        """The share of one task, of a run that it had with others."""
+        if paths is None:
+            return self
+        return self.but(
+            coverage=self.coverage and {p: self.coverage[p] for p in self.coverage if p in paths},
+            observations=tuple(item for item in self.observations if item.path in paths),
+        )

@@ -3,36 +3,45 @@
 from collections.abc import Iterable
 from typing import Literal, Protocol, TypeVar
 
+from bot.core.subjects import CHANGE
 from bot.core.values import Validator, Value
 
 Severity = Literal["blocking", "minor"]
+
+_PREFIXES: dict[Validator, str] = {
+    "critic": "C",
+    "reviewer": "R",
+    "qa": "Q",
+    "static": "S",
+    "tests": "F",
+    "plan": "P",
+    "score": "QS",
+    "person": "H",
+}
 
 
 class Observation(Value):
     """What code, as opposed to an agent, found wrong."""
 
     key: str  # the same for the same fault on a later commit, wherever its line has moved
-    severity: Severity
-    path: str | None
-    line: int | None
+    severity: Severity = "blocking"
+    path: str | None = None
+    line: int | None = None
     title: str
     body: str
     remedy: str
 
 
-class Finding(Value):
+class Finding(Observation):
+    key: str = ""  # an agent's has none
     id: str
     role: Validator
-    severity: Severity
-    path: str | None
-    line: int | None
-    title: str
-    body: str
-    remedy: str
+    subject: str = CHANGE
     commit: str
     round: int | None = None  # the review that raised it
+    reconsidered_in: int | None = None  # and the last one that looked at it again
     settled_at: str | None = None
-    answer: str = ""  # the developer's latest word on it
+    answer: str = ""  # its producer's latest word on it
     reply: str = ""  # and that of the role that raised it
 
     @property
@@ -44,8 +53,14 @@ class Finding(Value):
         return self.open and self.severity == "blocking"
 
     @property
+    def waived(self) -> bool:
+        """Whether code still sees it, and an agent has ruled that it is justified."""
+        return bool(self.key and self.reply and not self.open)
+
+    @property
     def place(self) -> str:
-        return f"{self.path}:{self.line}" if self.line else self.path or "test run"
+        nowhere = "test run" if self.role == "tests" else self.subject
+        return f"{self.path}:{self.line}" if self.line else self.path or nowhere
 
 
 class _Graded(Protocol):
@@ -60,5 +75,5 @@ def in_order(findings: Iterable[G]) -> list[G]:
     return sorted(findings, key=lambda finding: finding.severity != "blocking")
 
 
-def next_id(findings: tuple[Finding, ...], role: Validator) -> str:
-    return f"{role[0].upper()}{1 + sum(finding.role == role for finding in findings)}"
+def next_id(findings: Iterable[Finding], role: Validator) -> str:
+    return f"{_PREFIXES[role]}{1 + sum(finding.role == role for finding in findings)}"

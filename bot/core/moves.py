@@ -2,13 +2,23 @@
 
 from dataclasses import dataclass
 
-from bot.core.run import MAX_CYCLES, Cause, Draft, Gate, Round, Run
+from bot.core.gates import MAX_CYCLES, Gate
+from bot.core.outbox import Draft, Round
+from bot.core.run import Cause, Run
+from bot.core.subjects import CHANGE, DESIGN, SPEC, is_code, is_task, named
+from bot.core.tasks import next_wave
 
 
 @dataclass(frozen=True)
-class Develop:
-    """Implement the request or, given gates, fix their open findings."""
+class Size:
+    pass
 
+
+@dataclass(frozen=True)
+class Produce:
+    """Write these subjects, side by side or, given one's gates, fix their open findings."""
+
+    subjects: tuple[str, ...]
     gates: tuple[Gate, ...] = ()
 
 
@@ -19,7 +29,7 @@ class Push:
 
 @dataclass(frozen=True)
 class RunTests:
-    pass
+    subject: str
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,18 @@ class Assess:
 @dataclass(frozen=True)
 class Post:
     round: Round
+
+
+@dataclass(frozen=True)
+class Compute:
+    """Decide a gate by code alone, from what the run already holds."""
+
+    gate: Gate
+
+
+@dataclass(frozen=True)
+class Seal:
+    """Commit quality.md."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +70,7 @@ class Stop:
     reason: str
 
 
-Move = Develop | Push | RunTests | Assess | Post | Finish | Decline | Stop
+Move = Size | Produce | Push | RunTests | Assess | Post | Compute | Seal | Finish | Decline | Stop
 
 
 def next_move(run: Run) -> Move | None:
@@ -58,19 +80,31 @@ def next_move(run: Run) -> Move | None:
     # A write that has begun is seen through, or its pull request would be left without a run.
     if run.is_building and run.at.called_off and not (run.outbox and run.outbox.sent):
         return Stop("cancelled", run.at.called_off)
-    if run.outbox:
-        return Post(run.outbox) if isinstance(run.outbox, Round) else Push(run.outbox)
+    match run.outbox:
+        case Round():
+            return Post(run.outbox)
+        case Draft(needs_approval=str(reason)):
+            return Stop("permission", reason)
+        case Draft():
+            return Push(run.outbox)
     if run.kind == "review":
         return _judge_together(run) or _fix(run, run.gates) or _answer(run)
-    if not run.implemented:
-        return Develop()
-    if refusing := tuple(filter(run.has_refused, run.gates)):
-        return _fix(run, refusing) or _answer(run)
-    return _judge_in_turn(run) or _fix(run, run.gates) or _conclude(run) or _answer(run)
+    return _size(run) or _advance(run) or _answer(run)
+
+
+def subject_in_hand(run: Run) -> str | None:
+    """The first subject with a gate to pass. Tasks that have been begun come before new ones."""
+    pending = [subject for subject in run.subjects if not run.has_passed(*run.gates_of(subject))]
+    if not pending or not is_task(pending[0]):
+        return next(iter(pending), None)
+    return max(
+        filter(is_task, pending),
+        key=lambda task: (task in run.parts, any(map(run.is_blocked, run.gates_of(task)))),
+    )
 
 
 def _judge_together(run: Run) -> Move | None:
-    if not (due := tuple(gate for gate in run.gates if not run.has_judged(gate))):
+    if not (due := tuple(gate for gate in run.gates if not run.verdict_on(gate))):
         return None
     if not run.admitted:
         return Stop("stranger", "No one with write access has asked for this review.")
@@ -79,13 +113,65 @@ def _judge_together(run: Run) -> Move | None:
     return Assess(due)
 
 
-def _judge_in_turn(run: Run) -> Move | None:
-    """Tests first. Then a role that refused confirms the fix, before the other reads it."""
-    untestable = run.evidence_here is not None and run.evidence_here.outcome == "unavailable"
-    if not untestable and not run.has_judged(run.gate("tests")):
-        return RunTests()
-    due = [gate for gate in run.gates if gate.validator != "tests" and not run.has_judged(gate)]
-    return Assess((max(due, key=run.is_blocked),)) if due else None
+def _size(run: Run) -> Move | None:
+    if not (course := run.course):
+        return Size()
+    if course.size == "questions" or course.size == "split":
+        return Stop(course.size, course.reason)
+    return None
+
+
+def _advance(run: Run) -> Move | None:
+    if not (subject := subject_in_hand(run)):
+        return _fix(run, run.gates_of(CHANGE)) or _conclude(run)
+    if subject not in run.parts and not (subject == CHANGE and run.is_full):
+        return _produce(run, subject) if run.may_push else None
+    # An agent's document is checked as it is handed in, so this is a person's edit, theirs to mend.
+    if subject in (SPEC, DESIGN) and (problems := run.papers.problems.get(subject)):
+        return Stop("fault", f"Correct `{run.document(subject)}`. {' '.join(problems)}")
+    if refusing := tuple(filter(run.has_refused, run.gates_of(subject))):
+        return _fix(run, refusing)
+    return _judge_in_turn(run, subject)
+
+
+def _produce(run: Run, subject: str) -> Move:
+    if not is_task(subject):
+        return Produce((subject,))
+    return Produce(tuple(task.id for task in next_wave(run.tasks, done=run.parts)))
+
+
+def _judge_in_turn(run: Run, subject: str) -> Move:
+    """Tests first. Then a gate that refused confirms the fix, before the others read it."""
+    due = {gate.validator: gate for gate in run.gates_of(subject) if not run.verdict_on(gate)}
+    if is_code(subject):
+        evidence = run.evidence_for(subject)
+        if evidence and evidence.outcome == "unavailable" and subject == CHANGE:
+            due = {name: due[name] for name in due if name not in ("tests", "qa", "score")}
+            if not due:
+                return Stop(
+                    "no_evidence", f"Both roles approve, but no tests ran. {evidence.summary}"
+                )
+        elif not evidence or "tests" in due:
+            return RunTests(subject)
+    # The score and a person each speak after all the others.
+    gate = max(
+        due.values(), key=lambda g: g.validator not in ("score", "person") and run.is_blocked(g)
+    )
+    if gate.validator in ("static", "reviewer"):
+        return Assess(tuple(due[name] for name in due if name in ("static", "reviewer")))
+    return _asking(run, gate)
+
+
+def _asking(run: Run, gate: Gate) -> Move:
+    if gate.validator == "person":
+        version = run.version_of(gate.subject).own[:7]
+        where = f"`{run.document(gate.subject)}`, version {version}"
+        return Stop("approval", f"The critic approves {named(gate.subject)}: {where}.")
+    evidence = run.evidence_for(gate.subject)
+    has_grounds = evidence and (evidence.passed or evidence.observations or run.open_findings(gate))
+    if gate.validator in ("plan", "score") or (gate.validator == "qa" and not has_grounds):
+        return Compute(gate)
+    return Assess((gate,))
 
 
 def _fix(run: Run, gates: tuple[Gate, ...]) -> Move | None:
@@ -93,15 +179,17 @@ def _fix(run: Run, gates: tuple[Gate, ...]) -> Move | None:
     blocked = [gate for gate in gates if run.is_blocked(gate)]
     if not run.may_push or not (blocked or run.leave.unanswered):
         return None
+    subject = gates[0].subject
     if any(gate.cycles >= MAX_CYCLES for gate in blocked):
-        return Stop("deadlock", f"Blocking findings remain after {MAX_CYCLES} fix cycles.")
+        where = "" if subject == CHANGE else f" on {named(subject)}"
+        return Stop("deadlock", f"Blocking findings remain{where} after {MAX_CYCLES} fix cycles.")
     with_findings = tuple(filter(run.open_findings, gates))
-    return Develop(with_findings) if with_findings else None
+    return Produce((subject,), with_findings) if with_findings else None
 
 
 def _conclude(run: Run) -> Move | None:
-    if run.evidence and run.evidence.outcome == "unavailable":
-        return Stop("no_evidence", f"Both roles approve, but no tests ran. {run.evidence.summary}")
+    if run.is_full and run.may_push and not run.is_sealed:
+        return Seal()
     return None if run.finished else Finish()
 
 

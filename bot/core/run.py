@@ -1,77 +1,37 @@
 """A run: the whole stored state of one feature or one pull request's review."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
-from bot.core.delegation import Edits
+from pydantic import Field
+
+from bot.core.events import PLAN_LABEL
 from bot.core.evidence import Evidence
 from bot.core.findings import Finding
+from bot.core.gates import REVIEW, Gate, Verdict, Version, validators_of
 from bot.core.leave import Leave
-from bot.core.submissions import Assessment, Work
-from bot.core.values import Judge, Request, Span, Validator, Value
+from bot.core.outbox import Coverage, Draft, Round
+from bot.core.papers import Papers
+from bot.core.position import Position, Shown
+from bot.core.sizing import Course, Sizing, course_for
+from bot.core.spec import Requirement
+from bot.core.subjects import CHANGE, DOCUMENTS, NOTES, TASKS, Hold, is_task
+from bot.core.tasks import Task, waves
+from bot.core.text import digest
+from bot.core.values import Request, Span, Validator, Value
 
-MAX_CYCLES = 2
-
-
-class Position(Value):
-    """Where the change stands, as its repository last told us."""
-
-    span: Span
-    branch: str
-    base_branch: str
-    trusted: str
-    open: bool = True
-    draft: bool = False
-    labels: frozenset[str] = frozenset()
-    description: Request | None = None
-    unpushable: str | None = None  # why Gatecrew may not push to the branch
-    called_off: str | None = None  # why the issue no longer asks for the feature
-
-
-class Verdict(Value):
-    span: Span
-    approved: bool
-
-
-class Gate(Value):
-    subject: str = "change"
-    validator: Validator
-    cycles: int = 0
-    verdict: Verdict | None = None
-
-
-class Coverage(Value):
-    files: int
-    skipped: dict[str, str]  # path to reason
-
-
-class Outgoing(Value):
-    sent: bool = False  # it may have reached GitHub, even if the write seemed to fail
-
-
-class Round(Outgoing):
-    """What the critic or reviewer, or both, said of one commit."""
-
-    kind: Literal["round"] = "round"
-    span: Span
-    assessments: dict[Judge, Assessment]
-    coverage: Coverage
-    failure: str | None = None
-
-
-class Draft(Outgoing):
-    """A commit that is made but not yet pushed, with all it takes to make it again."""
-
-    kind: Literal["draft"] = "draft"
-    commit: str
-    edits: Edits
-    message: str
-    made_at: datetime
-    work: Work
-    evidence: Evidence | None = None
-
-
-Cause = Literal["draft", "stranger", "cancelled", "deadlock", "no_evidence", "fault"]
+Cause = Literal[
+    "draft",
+    "stranger",
+    "cancelled",
+    "questions",
+    "split",
+    "approval",
+    "permission",
+    "deadlock",
+    "no_evidence",
+    "fault",
+]
 
 
 class Wait(Value):
@@ -79,32 +39,24 @@ class Wait(Value):
 
     cause: Cause
     reason: str
+    since: datetime
     deadline: datetime
     lapsed: bool = False
 
 
-class Shown(Value):
-    """What was last published, so that only what differs is written again."""
+class Part(Value):
+    """The work that has been pushed for one subject."""
 
-    heads: frozenset[str] = frozenset()  # commits that may have a check of this run's
-    check: str = ""
-    status: str = ""
-    status_comment: int | None = None
-    notice: str = ""
-    labelled: bool | None = False
-    resolved: frozenset[str] = frozenset()
-
-    def in_doubt(self, head: str | None) -> "Shown":
-        """What to assume if publishing breaks off half way."""
-        heads = self.heads | {head} if head else self.heads
-        return self.but(heads=heads, check="", status="", labelled=None)
+    start: str
+    head: str  # the last commit that was made for it, or that a person pushed while it was open
+    commits: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
 
 
 class Run(Value):
     id: str
     kind: Literal["feature", "review"]
     request: Request
-    gates: tuple[Gate, ...]
     issue: int | None = None
     pull: int | None = None
     position: Position | None = None
@@ -116,13 +68,25 @@ class Run(Value):
     admitted: bool = True  # the latest change came from, or was let in by, a writer
     taken_over: bool = False
     leave: Leave = Leave()
+    labels: frozenset[str] = frozenset()  # those that steer a feature
+    answers: tuple[str, ...] = ()
+    granted: dict[str, str] = Field(default_factory=dict)  # approved manifests, by path
+
+    # How the feature is to be built.
+    sizing: Sizing | None = None
+    questions: tuple[str, ...] = ()
+    holds: tuple[Hold, ...] = ()  # the config's
+    folder: str = ""
+    papers: Papers = Papers()
 
     # How far the work has come.
-    implemented: bool = False
+    parts: dict[str, Part] = Field(default_factory=dict)
+    reached: tuple[Gate, ...] = ()
     findings: tuple[Finding, ...] = ()
     evidence: Evidence | None = None
     coverage: Coverage | None = None
     rounds: int = 0
+    seal: Span | None = None  # the harness's commit of quality.md, upon the one that was judged
     outbox: Round | Draft | None = None
     finished: bool = False
     closed: bool = False
@@ -147,64 +111,141 @@ class Run(Value):
     @property
     def needs_human(self) -> bool:
         """Whether someone should be called, as opposed to the check merely saying so."""
-        cause = self.wait.cause if self.wait and not self.closed else None
-        return cause in ("deadlock", "no_evidence", "fault")
+        quiet = ("draft", "stranger", "cancelled")
+        return bool(self.wait and self.wait.cause not in quiet and not self.closed)
+
+    # What there is to judge.
 
     @property
-    def evidence_here(self) -> Evidence | None:
-        """The test run of the present head, if there has been one."""
-        here = self.evidence and self.position and self.evidence.span.head == self.at.span.head
+    def course(self) -> Course | None:
+        return course_for(self.sizing, self.labels)
+
+    @property
+    def is_full(self) -> bool:
+        return self.course is not None and self.course.size == "full"
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        if not self.is_full:
+            return (CHANGE,)
+        tasks = (task.id for wave in waves(self.tasks) for task in wave)
+        return (*DOCUMENTS, *tasks, NOTES, CHANGE)
+
+    @property
+    def tasks(self) -> tuple[Task, ...]:
+        return self.papers.tasks if self.is_full and TASKS in self.parts else ()
+
+    @property
+    def documents(self) -> dict[str, str]:
+        return {name: self.document(name) for name in DOCUMENTS} if self.is_full else {}
+
+    def document(self, name: str) -> str:
+        return f"{self.folder}/{name}.md"
+
+    def task(self, subject: str) -> Task | None:
+        return next((task for task in self.tasks if task.id == subject), None)
+
+    def requirements_of(self, subject: str) -> tuple[Requirement, ...]:
+        if not self.is_full:
+            return (Requirement(id="REQ-1", text=self.request.title),)
+        task, every = self.task(subject), self.papers.spec.requirements
+        return tuple(item for item in every if not task or item.id in task.requirements)
+
+    @property
+    def is_sealed(self) -> bool:
+        return self.seal is not None and self.seal.head == self.at.span.head
+
+    def span_of(self, subject: str) -> Span:
+        if is_task(subject) and subject in self.parts:
+            return self.at.span.but(base=self.parts[subject].start)
+        if self.seal and self.is_sealed:
+            return self.at.span.but(head=self.seal.base)
+        return self.at.span
+
+    def paths_of(self, subject: str) -> tuple[str, ...] | None:
+        """None is every path."""
+        return self.parts[subject].paths if subject != CHANGE and subject in self.parts else None
+
+    def version_of(self, subject: str) -> Version:
+        """Each subject rests on the documents before it, so editing one reopens all after it."""
+        spec, design, tasks = (self.papers.versions.get(name, "") for name in DOCUMENTS)
+        if subject in DOCUMENTS:
+            *before, own = (spec, design, tasks)[: DOCUMENTS.index(subject) + 1]
+            return Version(basis=digest(*before), own=own)
+        if subject == CHANGE:
+            span = self.span_of(CHANGE)
+            return Version(basis=digest(spec, design, span.base), own=span.head)
+        part = self.parts.get(subject)
+        basis = digest(spec, design, repr(self.task(subject)))
+        return Version(basis=basis, own=part.head if part else "")
+
+    def evidence_for(self, subject: str) -> Evidence | None:
+        here = self.evidence and self.position and self.evidence.span == self.span_of(subject)
         return self.evidence if here else None
 
-    def gate(self, validator: Validator) -> Gate:
-        return next(gate for gate in self.gates if gate.validator == validator)
+    # How it has been judged.
 
-    def with_gate(self, validator: Validator, **changes: object) -> "Run":
-        gates = (
-            gate.but(**changes) if gate.validator == validator else gate for gate in self.gates
+    @property
+    def gates(self) -> tuple[Gate, ...]:
+        return tuple(gate for subject in self.subjects for gate in self.gates_of(subject))
+
+    def gates_of(self, subject: str) -> tuple[Gate, ...]:
+        holds = get_args(Hold) if PLAN_LABEL in self.labels else self.holds
+        validators = REVIEW if self.kind == "review" else validators_of(subject, holds)
+        return tuple(self.gate(subject, validator) for validator in validators)
+
+    def gate(self, subject: str, validator: Validator) -> Gate:
+        known = (g for g in self.reached if (g.subject, g.validator) == (subject, validator))
+        return next(known, None) or Gate(subject=subject, validator=validator)
+
+    def with_gate(self, gate: Gate, **changes: object) -> "Run":
+        now = self.gate(gate.subject, gate.validator)
+        others = (other for other in self.reached if other is not now)
+        return self.but(reached=(*others, now.but(**changes)))
+
+    def verdict_on(self, gate: Gate) -> Verdict | None:
+        """The gate's verdict, if it is on the present version of its subject."""
+        current = gate.verdict and gate.verdict.version == self.version_of(gate.subject)
+        return gate.verdict if current else None
+
+    def has_passed(self, *gates: Gate) -> bool:
+        return all(
+            (verdict := self.verdict_on(gate)) and verdict.approved and not self.is_blocked(gate)
+            for gate in gates
         )
-        return self.but(gates=tuple(gates))
-
-    def has_judged(self, gate: Gate) -> bool:
-        return gate.verdict is not None and gate.verdict.span == self.at.span
-
-    def has_passed(self, gate: Gate) -> bool:
-        approval = Verdict(span=self.at.span, approved=True)
-        return gate.verdict == approval and not self.is_blocked(gate)
 
     def has_refused(self, gate: Gate) -> bool:
-        return self.has_judged(gate) and not self.has_passed(gate)
+        return bool(self.verdict_on(gate)) and not self.has_passed(gate)
 
     def is_blocked(self, gate: Gate) -> bool:
         return any(finding.blocks for finding in self.open_findings(gate))
 
+    def findings_of(self, *gates: Gate) -> tuple[Finding, ...]:
+        return tuple(
+            finding for finding in self.findings if any(gate.owns(finding) for gate in gates)
+        )
+
     def open_findings(self, *gates: Gate) -> tuple[Finding, ...]:
-        roles = {gate.validator for gate in gates}
-        return tuple(item for item in self.findings if item.open and item.role in roles)
+        return tuple(finding for finding in self.findings_of(*gates) if finding.open)
 
     @property
     def blockers(self) -> tuple[Finding, ...]:
-        return tuple(finding for finding in self.findings if finding.blocks)
+        return tuple(finding for finding in self.open_findings(*self.gates) if finding.blocks)
 
     @property
     def newest_findings(self) -> tuple[Finding, ...]:
-        return tuple(finding for finding in self.findings if finding.round == self.rounds)
-
-    def reconsidered(self, round_: Round) -> tuple[Finding, ...]:
-        """The earlier findings that this round confirmed as settled, or as still open."""
-        ids = {item.id for said in round_.assessments.values() for item in said.confirmations}
-        return tuple(finding for finding in self.findings if finding.id in ids)
+        return tuple(item for item in self.findings if item.round == self.rounds and item.open)
 
     @property
-    def all_passed(self) -> bool:
-        return all(self.has_passed(gate) for gate in self.gates)
+    def reconsidered(self) -> tuple[Finding, ...]:
+        """The findings that the latest round confirmed as settled, or as still open."""
+        looked_at = (item for item in self.findings if item.reconsidered_in == self.rounds)
+        return tuple(item for item in looked_at if item not in self.newest_findings)
 
 
 def new_feature(run_id: str, request: Request, issue: int | None = None) -> Run:
-    gates = (Gate(validator="tests"), Gate(validator="critic"), Gate(validator="reviewer"))
-    return Run(id=run_id, kind="feature", request=request, gates=gates, issue=issue)
+    return Run(id=run_id, kind="feature", request=request, issue=issue)
 
 
 def new_review(run_id: str, pull: int | None = None) -> Run:
-    gates = (Gate(validator="critic"), Gate(validator="reviewer"))
-    return Run(id=run_id, kind="review", request=Request(title=""), gates=gates, pull=pull)
+    return Run(id=run_id, kind="review", request=Request(title=""), pull=pull)

@@ -1,63 +1,142 @@
 """How people start and steer a run. Only those with write access can."""
 
-from bot.core.events import Event, FeatureLabelled, FixLabelled, PullChanged, Verb
-from bot.core.run import Run, Shown, new_feature, new_review
+from datetime import datetime
+
+from bot.core import events
+from bot.core.findings import Observation
+from bot.core.gates import Gate
+from bot.core.moves import subject_in_hand
+from bot.core.position import Shown
+from bot.core.run import Run, new_feature, new_review
+from bot.core.text import clip, digest, one_line
 from bot.core.transitions import resumed
+from bot.core.verdicts import decided
+
+MAX_ANSWER_CHARACTERS = 20_000
+_REFUSED = "A commit with a new dependency or a protected path was not approved."
 
 
-def heed(run: Run | None, event: Event, *, authorised: bool, new_id: str) -> Run | None:
-    """The run after this event. `new_id` names the run if the event starts one."""
-    if isinstance(event, PullChanged):
+def concerns(run: Run | None, event: events.Event) -> bool:
+    """Whether the event could change the run, and so whether its sender is worth checking."""
+    match event:
+        case events.IssueEdited():
+            return False  # it only has the status brought up to date
+        case events.Replied():
+            return bool(run and run.questions and not run.parts and not run.outbox)
+        case events.Steered():
+            return bool(run and run.is_building)
+    return True
+
+
+def heed(run: Run | None, event: events.Event, *, authorised: bool, new_id: str) -> Run | None:
+    """The run after an event that concerns it. `new_id` names the run if the event starts one."""
+    if isinstance(event, events.PullChanged):
         return _pull_changed(run or new_review(new_id, event.number), event, authorised)
     if not authorised:
         # A label is only as good as whoever put it on last.
-        if run and isinstance(event, FixLabelled):
+        if run and isinstance(event, events.FixLabelled):
             return run.but(leave=run.leave.but(by_label="none"))
         return run
-    if isinstance(event, FeatureLabelled):
-        return _asked(_labelled(run, event, new_id), event)
+    if isinstance(event, events.FeatureLabelled):
+        run = _asked(_labelled(run, event, new_id), event)
+        return run.but(labels=event.labels) if run.is_building else run
     if run is None and not event.on_pull:
         return None
-    run = _asked(run or new_review(new_id, event.number), event).but(just_asked=True)
-    if isinstance(event, FixLabelled):
-        run = resumed(run)
-        return run.but(leave=run.leave.but(by_label="asked"))
-    return _commanded(run, event.verb)
+    return _told(run or new_review(new_id, event.number), event)
 
 
-def _pull_changed(run: Run, event: PullChanged, authorised: bool) -> Run:
-    held = run.wait and run.wait.cause in ("draft", "stranger")
+def _told(run: Run, event: events.Event) -> Run:
+    match event:
+        case events.Replied(text=text):
+            return answered(run, text)
+        case events.Steered(label=label, added=added):
+            return _steered(run, run.labels | {label} if added else run.labels - {label})
+        case events.Commanded(verb="approve", at=at):
+            return approved(_asked(run, event), event.sender, at)
+    run = _asked(run, event).but(just_asked=True)
+    match event:
+        case events.Commanded(verb="fix"):
+            return run.but(leave=run.leave.but(by_command="asked"), wait=None)
+        case events.Commanded(verb="retry", text=guidance):
+            return retried(run, guidance)
+        case events.FixLabelled():
+            run = resumed(run)
+            return run.but(leave=run.leave.but(by_label="asked"))
+    return resumed(run)
+
+
+def _pull_changed(run: Run, event: events.PullChanged, authorised: bool) -> Run:
     run = run.but(closed=event.action == "closed", admitted=authorised)
-    return resumed(run) if held else run
+    return resumed(run) if _waits_for(run, "draft", "stranger") else run
 
 
-def _labelled(run: Run | None, event: FeatureLabelled, new_id: str) -> Run:
+def _labelled(run: Run | None, event: events.FeatureLabelled, new_id: str) -> Run:
     """Starts afresh, from the issue's present text, unless there is work to go on with."""
     if run and not run.closed:
         unpushed_work = run.outbox and run.request == event.request
-        if run.implemented or unpushed_work or not run.wait:
+        if run.parts or unpushed_work or not run.wait:
             return resumed(run).but(taken_over=False)
     # So that the new run takes off a label that the old one set.
     shown = Shown(labelled=run.shown.labelled if run else False)
     return new_feature(new_id, event.request, event.number).but(shown=shown)
 
 
-def _asked(run: Run, event: Event) -> Run:
+def _asked(run: Run, event: events.Event) -> Run:
     return run.but(asked_by=event.sender, requests=run.requests + 1, admitted=True, declined=None)
 
 
-def _commanded(run: Run, verb: Verb) -> Run:
-    match verb:
-        case "fix":
-            return run.but(leave=run.leave.but(by_command="asked"), wait=None)
-        case "review":
-            return resumed(run)
-        case "retry":
-            return _retried(run)
+def _steered(run: Run, labels: frozenset[str]) -> Run:
+    after = run.but(labels=labels)
+    is_another_path = (after.course and after.course.size) != (run.course and run.course.size)
+    if is_another_path or _waits_for(run, "questions", "split", "approval"):
+        return resumed(after)
+    return after
 
 
-def _retried(run: Run) -> Run:
+def answered(run: Run, text: str) -> Run:
+    """Add to what was asked for. An issue that had no path yet is sized again."""
+    if text:
+        run = run.but(answers=(*run.answers, clip(text, MAX_ANSWER_CHARACTERS)))
+    return resumed(run).but(sizing=None) if _waits_for(run, "questions", "split") else run
+
+
+def approved(run: Run, person: str, at: datetime) -> Run:
+    """Only of what was waiting when it was written: a webhook can arrive minutes late."""
+    if not run.wait or not _waits_for(run, "approval", "permission") or at < run.wait.since:
+        return run.but(declined="Nothing was waiting for approval when you wrote that.")
+    if run.outbox:
+        return run.but(outbox=run.outbox.but(needs_approval=None), wait=None)
+    return decided(run, _held(run), [], note=f"Approved by {person}.").but(wait=None)
+
+
+def retried(run: Run, guidance: str) -> Run:
     """The one place where cycle counts are reset."""
-    gates = tuple(gate.but(cycles=0) for gate in run.gates)
-    untested = run.evidence and run.evidence.outcome == "unavailable"
-    return run.but(gates=gates, wait=None, evidence=None if untested else run.evidence)
+    run = run.but(reached=tuple(gate.but(cycles=0) for gate in run.reached))
+    if run.evidence and run.evidence.outcome == "unavailable":
+        run = run.but(evidence=None)
+    if _waits_for(run, "approval") and guidance:
+        return _sent_back(run, guidance).but(wait=None)
+    if _waits_for(run, "permission"):
+        run, guidance = run.but(outbox=None), f"{_REFUSED}\n\n{guidance}".strip()
+    return answered(run, guidance).but(wait=None)
+
+
+def _sent_back(run: Run, guidance: str) -> Run:
+    """It joins the answers too, so that the critic knows that it was asked for."""
+    gate = _held(run)
+    request = Observation(
+        key=digest(guidance),
+        path=run.document(gate.subject),
+        title=one_line(guidance)[:150],
+        body=clip(guidance, MAX_ANSWER_CHARACTERS),
+        remedy="Revise the document as asked.",
+    )
+    return decided(answered(run, guidance), gate, [request])
+
+
+def _held(run: Run) -> Gate:
+    return run.gate(str(subject_in_hand(run)), "person")
+
+
+def _waits_for(run: Run, *causes: str) -> bool:
+    return run.wait is not None and run.wait.cause in causes

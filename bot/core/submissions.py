@@ -1,6 +1,6 @@
 """What agents hand in. Each model is both the `submit` tool's schema and its validator."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
@@ -53,7 +53,8 @@ class Assessment(Value):
 
     def contradictions(self, earlier: Sequence[Finding]) -> list[str]:
         """Why this cannot stand as an answer, given the role's findings that are still open."""
-        problems = _each_once("confirmations", self.confirmations, earlier)
+        confirmed = (item.id for item in self.confirmations)
+        problems = each_once("confirmations", confirmed, (finding.id for finding in earlier))
         known = {(finding.path, finding.title.casefold()): finding.id for finding in earlier}
         problems += [
             f"A new finding repeats {repeated}. Confirm {repeated} as open instead."
@@ -69,6 +70,19 @@ class Assessment(Value):
         if not blocked and self.verdict == "changes_requested":
             problems.append("changes_requested needs a blocking finding. Name one, or approve.")
         return problems
+
+
+class Proof(Value):
+    requirement: str
+    behaviour: Annotated[Literal["new", "kept", "untestable"], AnyCase]
+    tests: tuple[str, ...] = Field(description="Ids of tests that passed, exactly as listed.")
+    note: Prose = Field(description="What they assert that proves it, or why no test could.")
+
+
+class Validation(Assessment):
+    """Hand in your verdict. This ends your work."""
+
+    proofs: tuple[Proof, ...] = Field(description="One for each requirement that you were given.")
 
 
 class Answer(Value):
@@ -87,22 +101,52 @@ class Work(Value):
     )
     answers: tuple[Answer, ...] = Field((), description="One for each finding that you were given.")
 
+    @property
+    def obstacle(self) -> str | None:
+        """What keeps the work from going on without a person."""
+        return self.summary if self.status == "blocked" else None
+
     def contradictions(self, findings: Sequence[Finding], *, changed: bool) -> list[str]:
-        if self.status == "blocked":
-            return []
-        problems = _each_once("answers", self.answers, findings)
+        answered = (item.id for item in self.answers)
+        problems = each_once("answers", answered, (finding.id for finding in findings))
         only_disputes = bool(findings) and all(item.outcome == "disputed" for item in self.answers)
         if not changed and not only_disputes:
             problems.append("No file has changed. Make the change, or submit as blocked.")
         return problems
 
 
-def _each_once(
-    field: str, items: Sequence[Confirmation | Answer], findings: Sequence[Finding]
-) -> list[str]:
-    expected = sorted(finding.id for finding in findings)
-    if sorted(item.id for item in items) == expected:
+class Assumption(Value):
+    claim: Prose = Field(description="What the task takes for granted about the existing code.")
+    evidence: Prose = Field(description="Where you looked, and what you saw there.")
+    outcome: Annotated[Literal["holds", "false"], AnyCase]
+
+
+class Implementation(Work):
+    """Hand in your work as the files now stand. This ends your work."""
+
+    assumptions: tuple[Assumption, ...] = Field(
+        (), description="Those you checked before a new task. One that is false stops the work."
+    )
+
+    @property
+    def obstacle(self) -> str | None:
+        false = [
+            f"A false assumption: {item.claim}\n\n{item.evidence}"
+            for item in self.assumptions
+            if item.outcome == "false"
+        ]
+        return "\n\n".join([*false, self.summary]) if false else super().obstacle
+
+    def contradictions(self, findings: Sequence[Finding], *, changed: bool) -> list[str]:
+        problems = super().contradictions(findings, changed=changed)
+        if not (findings or self.assumptions):
+            problems.append("Check the task's assumptions against the code, and list them.")
+        return problems
+
+
+def each_once(field: str, given: Iterable[str], wanted: Iterable[str]) -> list[str]:
+    if sorted(given) == (expected := sorted(wanted)):
         return []
     if not expected:
-        return [f"`{field}` must be empty: you were given no findings."]
+        return [f"`{field}` must be empty: you were given none."]
     return [f"`{field}` must hold exactly one entry for each of {', '.join(expected)}."]

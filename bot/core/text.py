@@ -1,5 +1,6 @@
 """How text written by models and users leaves Gatecrew: as text, and nothing more."""
 
+import hashlib
 import re
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -77,3 +78,7 @@ def counted(count: int, noun: str) -> str:
 
 def dollars(usd: float) -> str:
     return f"${usd:.2f}"
+
+
+def digest(*texts: str) -> str:
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:24]

@@ -1,16 +1,18 @@
 """How a run changes as its work gets done."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from bot.core.events import FIX_LABEL
-from bot.core.evidence import Evidence
-from bot.core.findings import Finding, in_order, next_id
+from bot.core.gates import Gate
 from bot.core.leave import Leave
 from bot.core.moves import next_move
-from bot.core.run import Cause, Draft, Gate, Position, Round, Run, Verdict, Wait
-from bot.core.submissions import Assessment, Work
-from bot.core.text import fenced
-from bot.core.values import Judge
+from bot.core.outbox import Commit, Draft, Round
+from bot.core.position import Position
+from bot.core.run import Cause, Part, Run, Wait
+from bot.core.subjects import CHANGE, QUALITY
+from bot.core.submissions import Answer
+from bot.core.verdicts import assessed, tested
 
 PATIENCE = timedelta(days=30)
 
@@ -21,11 +23,11 @@ def located(run: Run, position: Position) -> Run:
     run = run.but(position=position, closed=not position.open, request=request)
     rebased = before is not None and before.base_branch != position.base_branch
     # Until a feature has a branch, its span merely follows the default branch.
-    has_change = run.implemented or run.kind == "review"
+    has_change = run.parts or run.kind == "review"
     if has_change and (rebased or not before or before.span != position.span):
         run = _overtaken(run)
     if rebased:
-        run = run.but(gates=tuple(gate.but(verdict=None) for gate in run.gates))
+        run = _unjudged(run, run.gates_of(CHANGE))
     if position.called_off and run.pull and run.just_asked:
         run = run.but(taken_over=True)
     if FIX_LABEL not in position.labels:
@@ -35,12 +37,16 @@ def located(run: Run, position: Position) -> Run:
 
 def _overtaken(run: Run) -> Run:
     """The change has moved on: any wait is over, and what was not yet published is void."""
-    outbox, run = run.outbox, resumed(run).but(outbox=None)
-    if isinstance(outbox, Round) and outbox.sent:
-        return assessed(run, outbox)
-    if isinstance(outbox, Draft) and outbox.commit == run.at.span.head:
+    outbox, run, head = run.outbox, resumed(run).but(outbox=None), run.at.span.head
+    if isinstance(outbox, Draft) and outbox.sent and outbox.span.head == head:
         return pushed(run, outbox, run.pull)  # it landed, though the push seemed to fail
-    return run
+    if isinstance(outbox, Round) and outbox.sent:
+        run = assessed(run, outbox)
+    parts = {
+        subject: part if run.has_passed(*run.gates_of(subject)) else part.but(head=head)
+        for subject, part in run.parts.items()
+    }
+    return run.but(parts=parts)
 
 
 def resumed(run: Run) -> Run:
@@ -48,88 +54,56 @@ def resumed(run: Run) -> Run:
     return run.but(wait=None, leave=run.leave.but(by_command="none")) if run.wait else run
 
 
-def disputed(run: Run, work: Work) -> Run:
-    """The developer changed nothing, so those who raised the findings look again."""
-    for gate in _gates_answered(run, work):
-        run = run.with_gate(gate.validator, verdict=None)
-    return _answered(run, work)
+def disputed(run: Run, subject: str, answers: Sequence[Answer]) -> Run:
+    """The producer changed nothing, so those who raised the findings look again."""
+    gates = _gates_answered(run, subject, answers)
+    if any(gate.validator == "tests" for gate in gates):
+        run = run.but(evidence=None)
+    return _answered(_unjudged(run, gates), subject, answers)
 
 
-def pushed(run: Run, draft: Draft, pull: int | None) -> Run:
-    position = run.at.but(span=run.at.span.but(head=draft.commit))
-    run = _answered(run, draft.work).but(
-        position=position, pull=pull, implemented=True, outbox=None
-    )
-    return tested(run, draft.evidence) if draft.evidence else run
-
-
-def _answered(run: Run, work: Work) -> Run:
-    for gate in filter(run.is_blocked, _gates_answered(run, work)):
-        run = run.with_gate(gate.validator, cycles=gate.cycles + 1)
-    answers = {item.id: f"{item.outcome.capitalize()}: {item.note}" for item in work.answers}
-    findings = (item.but(answer=answers.get(item.id, item.answer)) for item in run.findings)
-    return run.but(findings=tuple(findings), leave=run.leave.answered())
-
-
-def _gates_answered(run: Run, work: Work) -> list[Gate]:
-    ids = {answer.id for answer in work.answers}
-    return [gate for gate in run.gates if ids & {item.id for item in run.open_findings(gate)}]
-
-
-def tested(run: Run, evidence: Evidence) -> Run:
-    """Failing tests are a blocking finding of the harness's own, which a passing run settles."""
-    run = run.but(evidence=evidence)
-    if evidence.outcome == "unavailable":
-        return run.with_gate("tests", verdict=None)
-    passed = evidence.outcome == "passed"
-    standing = run.open_findings(run.gate("tests"))
-    findings = [finding for finding in run.findings if finding not in standing]
-    if passed:
-        findings += [finding.but(settled_at=evidence.span.head) for finding in standing]
-    else:
-        findings.append(
-            Finding(
-                id=standing[0].id if standing else next_id(run.findings, "tests"),
-                role="tests",
-                severity="blocking",
-                path=None,
-                line=None,
-                title=evidence.summary,
-                body=fenced(evidence.output),
-                remedy="Make the tests pass, without weakening them.",
-                commit=evidence.span.head,
-                answer=standing[0].answer if standing else "",
-            )
-        )
-    verdict = Verdict(span=run.at.span, approved=passed)
-    return run.but(findings=tuple(findings)).with_gate("tests", verdict=verdict)
-
-
-def assessed(run: Run, round_: Round) -> Run:
-    run = run.but(rounds=run.rounds + 1, coverage=round_.coverage, outbox=None)
-    for role, assessment in round_.assessments.items():
-        run = run.but(findings=_findings_after(run, role, assessment, round_.span.head))
-        if assessment.verdict != "incomplete":
-            verdict = Verdict(span=round_.span, approved=assessment.verdict == "approved")
-            run = run.with_gate(role, verdict=verdict)
+def _unjudged(run: Run, gates: Sequence[Gate]) -> Run:
+    """The score goes too, as it rests on the other verdicts."""
+    for gate in (*gates, run.gate(gates[0].subject, "score")):
+        run = run.with_gate(gate, verdict=None)
     return run
 
 
-def _findings_after(
-    run: Run, role: Judge, assessment: Assessment, commit: str
-) -> tuple[Finding, ...]:
-    confirmations = {item.id: item for item in assessment.confirmations}
+def pushed(run: Run, draft: Draft, pull: int | None) -> Run:
+    position = run.at.but(span=run.at.span.but(head=draft.span.head))
+    run = run.but(position=position, pull=pull, outbox=None, granted=run.granted | draft.manifests)
+    for commit in draft.commits:
+        run = _answered(run, commit.subject, commit.answers)
+        if commit.subject == QUALITY:
+            run = run.but(seal=draft.span)
+        elif run.kind == "feature":
+            run = _credited(run, commit, draft.span.base)
+    return run
 
-    def confirmed(finding: Finding) -> Finding:
-        if finding.role != role or not (item := confirmations.get(finding.id)):
-            return finding
-        return finding.but(reply=item.note, settled_at=commit if item.status == "settled" else None)
 
-    findings = tuple(map(confirmed, run.findings))
-    for new in in_order(assessment.findings):
-        number = next_id(findings, role)
-        findings += (Finding(id=number, role=role, commit=commit, round=run.rounds, **dict(new)),)
-    return findings
+def _credited(run: Run, commit: Commit, start: str) -> Run:
+    part = run.parts.get(commit.subject) or Part(start=start, head=start)
+    part = part.but(
+        head=commit.id,
+        commits=(*part.commits, commit.id),
+        paths=tuple(sorted({*part.paths, *commit.paths})),
+    )
+    run = run.but(parts=run.parts | {commit.subject: part})
+    return tested(run, commit.subject, commit.failed_alone) if commit.failed_alone else run
+
+
+def _answered(run: Run, subject: str, answers: Sequence[Answer]) -> Run:
+    for gate in filter(run.is_blocked, _gates_answered(run, subject, answers)):
+        run = run.with_gate(gate, cycles=gate.cycles + 1)
+    said = {item.id: f"{item.outcome.capitalize()}: {item.note}" for item in answers}
+    findings = (item.but(answer=said.get(item.id, item.answer)) for item in run.findings)
+    return run.but(findings=tuple(findings), leave=run.leave.answered())
+
+
+def _gates_answered(run: Run, subject: str, answers: Sequence[Answer]) -> list[Gate]:
+    ids = {answer.id for answer in answers}
+    gates = run.gates_of(subject)
+    return [gate for gate in gates if ids & {item.id for item in run.open_findings(gate)}]
 
 
 def declined(run: Run, reason: str) -> Run:
@@ -137,7 +111,7 @@ def declined(run: Run, reason: str) -> Run:
 
 
 def stopped(run: Run, cause: Cause, reason: str, now: datetime) -> Run:
-    return run.but(wait=Wait(cause=cause, reason=reason, deadline=now + PATIENCE))
+    return run.but(wait=Wait(cause=cause, reason=reason, since=now, deadline=now + PATIENCE))
 
 
 def tidied(run: Run, now: datetime) -> Run:

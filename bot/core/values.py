@@ -5,9 +5,11 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 Json = dict[str, Any]
-Judge = Literal["critic", "reviewer"]
-Validator = Literal["tests", Judge]
-RoleName = Literal["developer", Judge]
+Judge = Literal["critic", "reviewer", "qa"]
+Validator = Literal["tests", "static", "plan", "score", "person", Judge]
+RoleName = Literal["analyst", "architect", "developer", Judge]
+
+MAX_AGENTS_AT_ONCE = 4
 
 
 class Value(BaseModel):

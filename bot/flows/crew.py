@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from typing import Protocol, TypeVar
 
 from bot.agents.bench import Bench
-from bot.analysis.project import read_config
 from bot.core.budget import Account
-from bot.core.config import Policy
-from bot.core.run import Draft, Position, Round, Run, Shown
+from bot.core.config import Policy, RepositoryConfig
+from bot.core.outbox import Draft, Round
+from bot.core.position import Position, Shown
+from bot.core.run import Run
 from bot.core.values import RoleName
 from bot.workspace.repository import Author, Repository
 
@@ -55,11 +56,15 @@ class Crew:
     def now(self) -> datetime:
         return self.step("now", datetime, lambda: datetime.now(UTC).replace(microsecond=0))
 
-    def models(self, repository: Repository, trusted: str) -> dict[RoleName, str]:
-        return self.policy.models | read_config(repository, trusted).models
+    def repository(self, run: Run, *more: str) -> Repository:
+        return self.bench.source(run.at.span.head, run.at.trusted, *more)
 
-    def account(self, run: Run, role: RoleName) -> Account:
+    def model(self, config: RepositoryConfig, role: RoleName) -> str:
+        return config.models.get(role, self.policy.models[role])
+
+    def account(self, run: Run, role: RoleName, phase: str) -> Account:
         """Fixes to a person's pull request share one cap, and each commit's review has its own."""
         if run.kind == "feature" or role == "developer":
-            return Account(run=run.id, name="feature", cap=self.policy.feature_cap)
-        return Account(run=run.id, name=f"review of {run.at.span.head}", cap=self.policy.review_cap)
+            return Account(run=run.id, name="feature", cap=self.policy.feature_cap, phase=phase)
+        name = f"review of {run.at.span.head}"
+        return Account(run=run.id, name=name, cap=self.policy.review_cap, phase=phase)

@@ -1,13 +1,25 @@
 """Everything that Gatecrew writes on GitHub. Others' text enters only through `core.text`."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 
 from bot.core.check import standing
-from bot.core.events import FEATURE_LABEL, FIX_LABEL
+from bot.core.events import FEATURE_LABEL, FIX_LABEL, FULL_LABEL
 from bot.core.findings import Finding, in_order
-from bot.core.run import Cause, Draft, Round, Run
+from bot.core.outbox import Draft, Round
+from bot.core.run import Cause, Run
+from bot.core.subjects import SPEC, named, producer_of
 from bot.core.text import code_span, dollars, escape, escape_line
-from bot.core.wording import cycles_used, files_read, gate_state, round_verdict
+from bot.core.wording import (
+    capitalised,
+    cycles_used,
+    files_read,
+    name_of,
+    question_for,
+    round_verdict,
+    who,
+)
+from bot.flows import gate_tables, score_card
 
 MAX_BYTES = 60_000  # under GitHub's limit on every body
 
@@ -18,9 +30,19 @@ _NEXT_STEPS: dict[Cause, str] = {
         f"To go on, put the `{FEATURE_LABEL}` label on the open issue again. To take its pull "
         "request over, comment `/gatecrew review` there."
     ),
+    "questions": "The next comment here by someone with write access is taken as the answer.",
+    "split": (f"Open an issue for each piece. To build it whole, add the label `{FULL_LABEL}`."),
+    "approval": (
+        "Comment `/gatecrew approve` to go on. To change it first, edit it on the branch, or "
+        "comment `/gatecrew retry` followed by what you want."
+    ),
+    "permission": (
+        "Comment `/gatecrew approve` to have it pushed, or `/gatecrew retry`, followed by any "
+        "guidance, to have it done again without."
+    ),
     "deadlock": "Push a fix of your own, or comment `/gatecrew retry` to allow two more cycles.",
     "no_evidence": "Mend that and comment `/gatecrew retry`, or test the change yourself.",
-    "fault": "Comment `/gatecrew retry` to go on from here.",
+    "fault": "Comment `/gatecrew retry`, followed by any guidance, to go on from here.",
 }
 
 
@@ -29,11 +51,22 @@ def marker(run: Run, *what: object) -> str:
 
 
 def pull_body(run: Run, draft: Draft) -> str:
+    documents = f"Its spec, design and tasks go in {code_span(run.folder)}." if run.is_full else ""
     return _joined(
         f"Closes #{run.issue}.",
-        escape(draft.work.summary),
-        "Written by Gatecrew's developer agent. The `Gatecrew` check shows every gate.",
+        escape(draft.commits[0].summary),
+        f"Written by Gatecrew's agents. The `Gatecrew` check shows every gate. {documents}".strip(),
     )
+
+
+def with_score(run: Run, spend: Mapping[str, float], body: str) -> str:
+    """The pull request's body with its score brought up to date, and people's words untouched."""
+    start, end = marker(run, "score"), marker(run, "end of score")
+    before, *after = re.split(f"{start}.*?{end}", body, maxsplit=1, flags=re.DOTALL)
+    room = MAX_BYTES - len("".join([before, *after]).encode())
+    card = _joined(*score_card.paragraphs(run, spend), room=room)
+    section = f"{start}\n\n{card or 'This commit has no Quality Score yet.'}\n\n{end}"
+    return "".join([before, "" if after else "\n\n", section, *after])
 
 
 def line_comment(run: Run, finding: Finding) -> str:
@@ -42,10 +75,12 @@ def line_comment(run: Run, finding: Finding) -> str:
 
 def review_body(run: Run, round_: Round, on_lines: Collection[Finding], usd: float) -> str:
     """Lists every new finding, and spells out those that could not be put on their lines."""
-    cycles = max((run.gate(role) for role in round_.assessments), key=lambda gate: gate.cycles)
+    gates = (run.gate(round_.subject, validator) for validator in round_.validators)
+    cycles = max(gates, key=lambda gate: gate.cycles)
     facts = [
         f"**{round_verdict(run, round_)}**",
-        " and ".join(round_.assessments),
+        " and ".join(map(name_of, round_.assessments or round_.validators)),
+        *([named(round_.subject)] if run.is_full else []),
         *([f"cycle {cycles_used(cycles)}"] if cycles.cycles else []),
         code_span(round_.span.head[:7]),
         *([] if round_.failure else [files_read(round_.coverage)]),
@@ -55,9 +90,9 @@ def review_body(run: Run, round_: Round, on_lines: Collection[Finding], usd: flo
     return _joined(
         " · ".join(facts),
         "\n".join(f"{number}. {_headline(finding)}" for number, finding in enumerate(new, 1)),
-        "\n".join(f"- {_confirmation(finding)}" for finding in run.reconsidered(round_)),
+        "\n".join(f"- {_confirmation(finding)}" for finding in run.reconsidered),
         *(
-            f"**{role.title()}:** {escape_line(said.summary)}"
+            f"**{capitalised(name_of(role))}:** {escape_line(said.summary)}"
             for role, said in round_.assessments.items()
         ),
         _how_to_fix(run) if run.blockers else "",
@@ -69,13 +104,33 @@ def status(run: Run, usd: float) -> str:
     where = f" · #{run.pull}" if run.pull else ""
     return _joined(
         f"**{standing(run).title}**{where} · {dollars(usd)} so far",
-        _gates(run),
+        _course(run),
+        _edit_warning(run) if run.position and run.at.issue_edited else "",
+        gate_tables.in_brief(run),
         _what_next(run),
     )
 
 
-def check_page(runs: Sequence[tuple[Run, float]]) -> str:
-    paragraphs = (paragraph for run, usd in runs for paragraph in _run_page(run, usd))
+def _course(run: Run) -> str:
+    names = {"quick": "Quick path", "full": "Full flow"}
+    if not run.course or run.course.size not in names:
+        return ""
+    return f"**{names[run.course.size]}.** {escape_line(run.course.reason)}"
+
+
+def _edit_warning(run: Run) -> str:
+    if SPEC in run.parts and run.is_full:
+        how = f"edit {code_span(run.document(SPEC))} on the branch"
+    else:
+        how = f"close any pull request for it, and put the `{FEATURE_LABEL}` label on again"
+    return (
+        "⚠️ **The issue has been edited since it was labelled.** The work follows the text as it "
+        f"was then. To change the scope, {how}."
+    )
+
+
+def check_page(runs: Sequence[tuple[Run, Mapping[str, float]]]) -> str:
+    paragraphs = (paragraph for run, spend in runs for paragraph in _run_page(run, spend))
     return _joined(*paragraphs) or "Nothing is left to do here."
 
 
@@ -97,28 +152,26 @@ def _addressed(run: Run) -> str:
     return f"@{run.asked_by} " if run.asked_by else ""
 
 
-def _run_page(run: Run, usd: float) -> tuple[str, ...]:
+def _run_page(run: Run, spend: Mapping[str, float]) -> tuple[str, ...]:
     skipped = run.coverage.skipped if run.coverage else {}
-    still_open = in_order(finding for finding in run.findings if finding.open)
+    read = [files_read(run.coverage)] if run.coverage else []
+    still_open = in_order(run.open_findings(*run.gates))
     return (
         f"### #{run.pull}: {standing(run).title}",
-        _gates(run),
-        " · ".join(
-            [*([files_read(run.coverage)] if run.coverage else []), f"{dollars(usd)} spent"]
-        ),
+        " · ".join([*read, f"{dollars(sum(spend.values()))} spent"]),
         _what_next(run),
+        gate_tables.in_full(run),
+        *score_card.paragraphs(run, spend),
         *(f"---\n\n{_in_full(finding)}" for finding in still_open),
-        "\n".join(f"- Settled: {_headline(item)}" for item in run.findings if not item.open),
+        "\n".join(_settled(item) for item in run.findings if not item.open),
         "\n".join(f"- Skipped {code_span(path)}: {why}" for path, why in skipped.items()),
     )
 
 
-def _gates(run: Run) -> str:
-    rows = [
-        f"| {gate.validator.title()} | {escape_line(gate_state(run, gate))} | {cycles_used(gate)} |"
-        for gate in run.gates
-    ]
-    return "\n".join(["| Gate | Result | Fix cycles |", "|---|---|---|", *rows])
+def _settled(finding: Finding) -> str:
+    if finding.waived:
+        return f"- Waived by QA: {_headline(finding)} → {escape_line(finding.reply)}"
+    return f"- Settled: {_headline(finding)}"
 
 
 def _what_next(run: Run) -> str:
@@ -127,7 +180,8 @@ def _what_next(run: Run) -> str:
     if run.closed:
         return f"To start again, put the `{FEATURE_LABEL}` label on an open issue."
     if run.wait:
-        return f"{escape(run.wait.reason)}\n\n{_NEXT_STEPS[run.wait.cause]}"
+        items = (f"{n}. {escape_line(item)}" for n, item in enumerate(question_for(run), 1))
+        return _joined(escape(run.wait.reason), "\n".join(items), _NEXT_STEPS[run.wait.cause])
     return {
         "success": "Every gate has passed. Merging is up to you.",
         "failure": _how_to_fix(run),
@@ -155,26 +209,26 @@ def _in_full(finding: Finding) -> str:
 
 
 def _confirmation(finding: Finding) -> str:
-    state = "Still open" if finding.open else "Settled"
-    return f"**{state}** `{finding.id}` {escape_line(f'{finding.title} → {finding.reply}')}"
+    state = "Still open" if finding.open else "Waived" if finding.waived else "Settled"
+    words = " → ".join(filter(None, (finding.title, finding.reply)))
+    return f"**{state}** `{finding.id}` {escape_line(words)}"
 
 
 def _both_positions(finding: Finding) -> str:
-    who = "The test run" if finding.role == "tests" else f"The {finding.role}"
     return "\n\n".join(
         [
             f"---\n\n{_headline(finding)}",
-            f"**{who}:**",
+            f"**{capitalised(who(finding.role))}:**",
             escape(finding.reply or finding.body),
-            "**The developer:**",
+            f"**The {producer_of(finding.subject)}:**",
             escape(finding.answer) or "Had no cycle left to answer this.",
         ]
     )
 
 
-def _joined(*paragraphs: str) -> str:
+def _joined(*paragraphs: str, room: int = MAX_BYTES) -> str:
     """Whole paragraphs only, since half of a code block would let its text out as markup."""
-    kept, room = [], MAX_BYTES
+    kept = []
     for paragraph in filter(None, paragraphs):
         if (room := room - len(paragraph.encode()) - 2) < 0:
             kept.append("The rest is left out, as GitHub takes no more.")

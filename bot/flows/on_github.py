@@ -1,10 +1,10 @@
 """Publishing a run to its issue and pull request."""
 
-import hashlib
 import logging
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from bot.core.budget import Ledger
 from bot.core.check import check_for
@@ -12,8 +12,12 @@ from bot.core.errors import GatecrewError
 from bot.core.events import FEATURE_LABEL, NEEDS_HUMAN_LABEL
 from bot.core.findings import Finding
 from bot.core.naming import BRANCHES, branch_name
-from bot.core.run import Draft, Position, Round, Run, Shown
-from bot.core.text import inert
+from bot.core.outbox import Draft, Round
+from bot.core.position import Position, Shown
+from bot.core.run import Run
+from bot.core.subjects import CHANGE
+from bot.core.text import digest, inert
+from bot.core.trace import final_score
 from bot.core.values import Span
 from bot.flows import markdown
 from bot.github.api import RefusedError
@@ -45,7 +49,9 @@ class GitHubPublisher:
         else:
             position = run.at if run.outbox else self._of_new_branch(run)
         if run.issue and run.is_building:
-            return position.but(called_off=_why_called_off(self.github.issue(run.issue)))
+            issue = self.github.issue(run.issue)
+            edited = issue.open and issue.description != run.request
+            return position.but(called_off=_why_called_off(issue), issue_edited=edited)
         return position
 
     def _of_new_branch(self, run: Run) -> Position:
@@ -80,11 +86,12 @@ class GitHubPublisher:
         )
 
     def push(self, run: Run, draft: Draft) -> int | None:
-        self.remote.advance(run.at.branch, draft.edits.parent if run.pull else None, draft.commit)
+        self.remote.advance(run.at.branch, draft.span.base if run.pull else None, draft.span.head)
+        title = run.request.title if run.is_full else draft.commits[0].title
         return run.pull or self.github.open_draft(
             run.at.branch,
             run.at.base_branch,
-            inert(draft.work.title),
+            inert(title),
             markdown.pull_body(run, draft),
         )
 
@@ -124,7 +131,13 @@ class GitHubPublisher:
     def show(self, run: Run) -> Shown:
         """One channel's failure spares the others. Only the check is worth stopping for."""
         shown, errors = run.shown, []
-        extras = (self._show_threads, self._show_status, self._show_label, self._show_notice)
+        extras = (
+            self._show_threads,
+            self._show_score,
+            self._show_status,
+            self._show_label,
+            self._show_notice,
+        )
         for channel in (self._show_check, *extras):
             try:
                 shown = channel(run, shown)
@@ -138,23 +151,33 @@ class GitHubPublisher:
         return shown
 
     def _show_threads(self, run: Run, shown: Shown) -> Shown:
-        settled = frozenset(item.id for item in run.findings if item.path and not item.open)
+        settled = frozenset(item.id for item in run.findings if item.round and not item.open)
         if run.pull and (new := settled - shown.resolved):
             markers = tuple(markdown.marker(run, "finding", name) for name in new)
             self.github.resolve_threads(run.pull, markers)
         return shown.but(resolved=settled)
+
+    def _show_score(self, run: Run, shown: Shown) -> Shown:
+        """An earlier commit's score is taken down, lest it be read as this one's."""
+        score = (
+            digest(repr(final_score(run)), run.version_of(CHANGE).own) if final_score(run) else ""
+        )
+        if run.pull and score != shown.score:
+            spend = self.ledger.by_phase(run.id)
+            self.github.describe(run.pull, partial(markdown.with_score, run, spend))
+        return shown.but(score=score)
 
     def _show_check(self, run: Run, shown: Shown) -> Shown:
         if not run.pull or not run.position:
             return shown
         head = run.at.span.head
         # A request is always answered afresh: another pull request may have held the check back.
-        digest = _digest(head, markdown.check_page([(run, 0)]), str(run.requests))
-        if digest != shown.check:
+        page = digest(head, markdown.check_page([(run, {})]), str(run.requests))
+        if page != shown.check:
             self._write_check(head)
         for earlier in shown.heads - {head}:
             self._write_check(earlier)
-        return shown.but(heads=frozenset({head}), check=digest)
+        return shown.but(heads=frozenset({head}), check=page)
 
     def _write_check(self, commit: str) -> None:
         with _CHECK_LOCKS[hash(commit) % len(_CHECK_LOCKS)]:
@@ -162,15 +185,15 @@ class GitHubPublisher:
             check = check_for(commit, runs)
             if check.state == "success":
                 check = check_for(commit, runs, self.github.open_pulls_at(commit))
-            page = markdown.check_page([(run, self._usd(run)) for run in runs])
+            page = markdown.check_page([(run, self.ledger.by_phase(run.id)) for run in runs])
             self.github.set_check(commit, check, page)
 
     def _show_status(self, run: Run, shown: Shown) -> Shown:
-        if not run.issue or (digest := _digest(markdown.status(run, 0))) == shown.status:
+        if not run.issue or (status := digest(markdown.status(run, 0))) == shown.status:
             return shown
         text, marker = markdown.status(run, self._usd(run)), markdown.marker(run, "status")
         comment = self.github.comment(run.issue, marker, text, shown.status_comment)
-        return shown.but(status=digest, status_comment=comment)
+        return shown.but(status=status, status_comment=comment)
 
     def _show_label(self, run: Run, shown: Shown) -> Shown:
         wanted = run.needs_human
@@ -182,7 +205,7 @@ class GitHubPublisher:
     def _show_notice(self, run: Run, shown: Shown) -> Shown:
         """A new comment, which notifies people: once for each request and cause."""
         if run.wait and run.needs_human:
-            cause = _digest(run.wait.cause, run.wait.reason)
+            cause = digest(run.wait.cause, run.wait.reason)
             text = markdown.call_for_help(run)
         elif run.declined:
             cause, text = "declined", markdown.refusal(run)
@@ -215,7 +238,3 @@ def _why_unpushable(pull: Pull, default_branch: str) -> str | None:
     if pull.branch == default_branch:
         return "Gatecrew never pushes to the default branch. Make the fixes on another."
     return None
-
-
-def _digest(*texts: str) -> str:
-    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:12]

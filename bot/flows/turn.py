@@ -8,12 +8,18 @@ import logging
 from functools import partial
 from typing import assert_never
 
-from bot.core import moves, transitions
+from bot.analysis.documents import papers_at
+from bot.core import moves, transitions, verdicts
 from bot.core.errors import GatecrewError, OutageError
-from bot.core.run import Position, Run, Shown
+from bot.core.papers import Papers
+from bot.core.position import Position, Shown
+from bot.core.run import Run
+from bot.flows.commits import push, seal
 from bot.flows.crew import Crew
-from bot.flows.develop import develop, push, run_own_tests
+from bot.flows.produce import produce
 from bot.flows.review import assess, post
+from bot.flows.size import size
+from bot.flows.testing import gather_evidence
 
 log = logging.getLogger(__name__)
 
@@ -23,13 +29,17 @@ def take_turn(crew: Crew, run: Run, *, patient: bool = False) -> Run:
     try:
         position = crew.step("locate", Position, lambda: crew.publisher.locate(run))
         run = transitions.located(run, position)
+        run = _with_papers(crew, run)
         if move := moves.next_move(run):
-            if isinstance(move, moves.Develop | moves.Assess | moves.RunTests):
+            if isinstance(move, moves.Size | moves.Produce | moves.Assess | moves.RunTests):
                 run = _recorded(crew, run)
             elif run.outbox and isinstance(move, moves.Post | moves.Push):
                 run = run.but(outbox=run.outbox.but(sent=True))
                 crew.effect("save", partial(crew.save, run))
             run = _made(move, crew, run)
+            run = _with_papers(crew, run)
+        while isinstance(move := moves.next_move(run), moves.Compute):
+            run = _made(move, crew, run)  # it needs no turn of its own
     except GatecrewError as error:
         if patient and isinstance(error, OutageError):
             raise
@@ -41,18 +51,39 @@ def take_turn(crew: Crew, run: Run, *, patient: bool = False) -> Run:
     return _recorded(crew, transitions.tidied(run, crew.now()))
 
 
-def _made(move: moves.Move, crew: Crew, run: Run) -> Run:
+def _with_papers(crew: Crew, run: Run) -> Run:
+    head = run.at.span.head
+    if not run.documents or run.papers.commit == head:
+        return run
+    papers = crew.step(
+        "papers", Papers, lambda: papers_at(crew.repository(run), head, run.documents)
+    )
+    return run.but(papers=papers)
+
+
+def _published(crew: Crew, run: Run, failure: str | None) -> Run:
+    """What some agents finished is out. Now people hear of the one that did not."""
+    return transitions.stopped(run, "fault", failure, crew.now()) if failure else run
+
+
+def _made(move: moves.Move, crew: Crew, run: Run) -> Run:  # noqa: C901 (a flat table)
     match move:
-        case moves.Develop(gates):
-            return develop(crew, run, gates)
+        case moves.Size():
+            return size(crew, run)
+        case moves.Produce(subjects, gates):
+            return produce(crew, run, subjects, gates)
         case moves.Push(draft):
-            return push(crew, run, draft)
-        case moves.RunTests():
-            return run_own_tests(crew, run)
+            return _published(crew, push(crew, run, draft), draft.failure)
+        case moves.RunTests(subject):
+            return gather_evidence(crew, run, subject)
         case moves.Assess(gates):
             return assess(crew, run, gates)
         case moves.Post(round_):
-            return post(crew, run, round_)
+            return _published(crew, post(crew, run, round_), round_.failure)
+        case moves.Compute(gate):
+            return verdicts.computed(run, gate)
+        case moves.Seal():
+            return seal(crew, run)
         case moves.Finish():
             crew.effect("finish", lambda: crew.publisher.finish(run))
             return run.but(finished=True)

@@ -1,6 +1,6 @@
 """What Gatecrew reads and writes on one repository. Every write is safe to repeat."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from urllib.parse import quote
@@ -34,12 +34,12 @@ mutation ($id: ID!) {
 class Issue:
     open: bool
     labels: frozenset[str]
+    description: Request
 
 
 @dataclass(frozen=True)
 class Pull(Issue):
     node_id: str
-    description: Request
     draft: bool
     head: str
     branch: str
@@ -79,16 +79,16 @@ class GitHubRepository:
     def issue(self, number: int) -> Issue:
         with _unless_absent():
             issue = self._api.get(f"{self._root}/issues/{number}")
-            return Issue(issue["state"] == "open", _labels(issue))
-        return Issue(open=False, labels=frozenset())
+            return Issue(issue["state"] == "open", labels_of(issue), request_of(issue))
+        return Issue(open=False, labels=frozenset(), description=Request(title=""))
 
     def pull(self, number: int) -> Pull:
         pull = self._api.get(f"{self._root}/pulls/{number}")
         return Pull(
             open=pull["state"] == "open",
-            labels=_labels(pull),
+            labels=labels_of(pull),
             node_id=pull["node_id"],
-            description=Request(title=pull["title"], body=pull["body"] or ""),
+            description=request_of(pull),
             draft=pull.get("draft", False),
             head=pull["head"]["sha"],
             branch=pull["head"]["ref"],
@@ -112,6 +112,11 @@ class GitHubRepository:
             if error.status != 422:
                 raise
             return int(self._api.send("POST", path, **fields)["number"])  # a plan without drafts
+
+    def describe(self, number: int, rewrite: Callable[[str], str]) -> None:
+        body = self.pull(number).description.body
+        if (new := rewrite(body)) != body:
+            self._api.send("PATCH", f"{self._root}/pulls/{number}", body=new)
 
     def mark_ready(self, number: int) -> None:
         if (pull := self.pull(number)).draft:
@@ -197,8 +202,12 @@ class GitHubRepository:
         return bool((post["user"] or {}).get("login") == self.app.identity.login)
 
 
-def _labels(issue: Json) -> frozenset[str]:
-    return frozenset(label["name"].lower() for label in issue["labels"])
+def labels_of(issue: Json) -> frozenset[str]:
+    return frozenset(label["name"].lower() for label in issue.get("labels", ()))
+
+
+def request_of(issue: Json) -> Request:
+    return Request(title=issue["title"], body=issue["body"] or "")
 
 
 @contextmanager

@@ -2,18 +2,10 @@
 
 import hmac
 
-from bot.core.events import (
-    FEATURE_LABEL,
-    FIX_LABEL,
-    Commanded,
-    Event,
-    FeatureLabelled,
-    FixLabelled,
-    Origin,
-    PullChanged,
-    command_in,
-)
-from bot.core.values import Json, Request
+from bot.core import events
+from bot.core.events import Event, Origin
+from bot.core.values import Json
+from bot.github.repository import labels_of, request_of
 
 _PULL_CHANGES = ("opened", "reopened", "ready_for_review", "synchronize", "closed")
 
@@ -27,9 +19,7 @@ def parse_event(name: str, payload: Json) -> Event | None:
     """None for a delivery that asks nothing of Gatecrew."""
     if name not in ("issues", "issue_comment", "pull_request") or "installation" not in payload:
         return None
-    action = payload["action"]
     subject = payload["pull_request" if name == "pull_request" else "issue"]
-    label = payload.get("label", {}).get("name", "").lower() if action == "labeled" else None
     facts: Json = {
         "origin": _origin(payload),
         "number": subject["number"],
@@ -37,17 +27,47 @@ def parse_event(name: str, payload: Json) -> Event | None:
         "sender": payload["sender"]["login"],
     }
     if name == "pull_request":
-        if action in _PULL_CHANGES or (action == "edited" and "base" in payload["changes"]):
-            author = (subject["user"] or {}).get("login", "ghost")
-            return PullChanged(**facts, action=action, author=author)
-        return FixLabelled(**facts) if label == FIX_LABEL else None
-    if name == "issue_comment":
-        verb = command_in(payload["comment"]["body"]) if action == "created" else None
-        return Commanded(**facts, verb=verb, comment=payload["comment"]["id"]) if verb else None
-    if label == FEATURE_LABEL and not facts["on_pull"] and subject["state"] == "open":
-        request = Request(title=subject["title"], body=subject["body"] or "")
-        return FeatureLabelled(**facts, request=request)
-    return None
+        return _on_pull(payload, facts)
+    return _on_issue(payload, facts) if name == "issues" else _on_comment(payload, facts)
+
+
+def _on_pull(payload: Json, facts: Json) -> Event | None:
+    action = payload["action"]
+    if action in _PULL_CHANGES or (action == "edited" and "base" in payload["changes"]):
+        author = (payload["pull_request"]["user"] or {}).get("login", "ghost")
+        return events.PullChanged(**facts, action=action, author=author)
+    wanted = (action, _label(payload)) == ("labeled", events.FIX_LABEL)
+    return events.FixLabelled(**facts) if wanted else None
+
+
+def _on_issue(payload: Json, facts: Json) -> Event | None:
+    issue, action, label = payload["issue"], payload["action"], _label(payload)
+    if facts["on_pull"] or issue["state"] != "open":
+        return None
+    if (action, label) == ("labeled", events.FEATURE_LABEL):
+        steering = labels_of(issue) & events.STEERING_LABELS
+        return events.FeatureLabelled(**facts, request=request_of(issue), labels=steering)
+    if label in events.STEERING_LABELS:
+        return events.Steered(**facts, label=label, added=action == "labeled")
+    is_feature = events.FEATURE_LABEL in labels_of(issue)
+    return events.IssueEdited(**facts) if action == "edited" and is_feature else None
+
+
+def _on_comment(payload: Json, facts: Json) -> Event | None:
+    comment = payload["comment"]
+    if payload["action"] != "created" or facts["sender"].endswith("[bot]"):
+        return None
+    if command := events.command_in(comment["body"]):
+        verb, text = command
+        return events.Commanded(
+            **facts, verb=verb, text=text, comment=comment["id"], at=comment["created_at"]
+        )
+    is_feature = events.FEATURE_LABEL in labels_of(payload["issue"])
+    return events.Replied(**facts, text=comment["body"]) if is_feature else None
+
+
+def _label(payload: Json) -> str:
+    return str((payload.get("label") or {}).get("name", "")).lower()
 
 
 def _origin(payload: Json) -> Origin:

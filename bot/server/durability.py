@@ -8,9 +8,9 @@ from dbos import DBOS, WorkflowHandle
 from pydantic import TypeAdapter
 
 from bot.core.delegation import Delegation, Report
-from bot.core.durable import MAX_AGENTS_AT_ONCE, Durable
+from bot.core.durable import Durable
 from bot.core.errors import GatecrewError, OutageError
-from bot.core.values import Json
+from bot.core.values import MAX_AGENTS_AT_ONCE, Json
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ import hashlib
 
 from bot.core.events import Commanded, Event, PullChanged
 from bot.core.run import Run
-from bot.core.steering import heed
+from bot.core.steering import concerns, heed
 from bot.github.repository import GitHubRepository
 from bot.server.services import Services
 from bot.store.inbox import Inbox
@@ -27,7 +27,7 @@ def take_in(services: Services, key: str) -> Run | None:
         return run
     with services.github(origin) as github:
         for letter in letters:
-            if not _is_own_opening(github, letter.event):
+            if concerns(run, letter.event) and not _is_own_opening(github, letter.event):
                 new_id = hashlib.sha256(letter.delivery.encode()).hexdigest()[:12]
                 authorised = _is_authorised(github, letter.event)
                 run = heed(run, letter.event, authorised=authorised, new_id=new_id)

@@ -10,7 +10,7 @@ from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from bot.agents.loop import run_agent
 from bot.core.delegation import Delegation
 from bot.core.errors import GatecrewError
-from bot.core.events import EVENT, Event, Origin, PullChanged
+from bot.core.events import EVENT, Commanded, Event, FeatureLabelled, FixLabelled, Origin
 from bot.core.moves import next_move
 from bot.core.run import Run
 from bot.core.values import Json
@@ -77,7 +77,7 @@ class Jobs:
 
         def enqueue(connection: Connection, key: str) -> None:
             self._client.enqueue_in_transaction(connection, _turn_options(key), key, 0)
-            if not isinstance(event, PullChanged):
+            if isinstance(event, FeatureLabelled | FixLabelled | Commanded):
                 options: EnqueueOptions = {"workflow_name": "react", "queue_name": ERRANDS}
                 self._client.enqueue_in_transaction(
                     connection, options, event.model_dump(mode="json")

@@ -1,34 +1,67 @@
-"""The demo's material: a sample project, an issue, and the replies recorded for it."""
+"""The demo's material: for each scenario a project, an issue, and the replies recorded for it."""
 
+import json
 import os
+import re
 import sys
-import tomllib
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from bot.agents.bench import Model
+from bot.core.values import Json, Request
+from bot.model.messages import Prompt, Reply
 from bot.simulator.model import MessagesApi
 from bot.simulator.model.replies import call, together
-from bot.workspace.sandbox import Job, Outcome, capture
+from bot.workspace.sandbox import COVERAGE_NAME, REPORT_NAME, WORK, Job, Outcome, capture
 
-_HERE = Path(__file__).parent
-_RECORDING = tomllib.loads((_HERE / "demo.toml").read_text(encoding="utf-8"))
-
-ISSUE: dict[str, str] = _RECORDING["issue"]
+_ROLE = re.compile(r"^You are (?:the analyst, sizing|the \w+\.|QA\.)", re.MULTILINE)
+_TASK = re.compile(r"^This is task T\d+ alone", re.MULTILINE)
 
 
-def sample_files() -> dict[str, str | bytes]:
-    root = _HERE / "sample"
-    return {
-        path.relative_to(root).as_posix(): path.read_bytes()
-        for path in root.rglob("*")
-        if path.is_file() and "__pycache__" not in path.parts
-    }
+@dataclass(frozen=True)
+class Scenario:
+    name: str
 
+    @property
+    def _folder(self) -> Path:
+        return Path(__file__).parent / "scenarios" / self.name
 
-def load_recording(api: MessagesApi) -> None:
-    for role in ("developer", "critic", "reviewer"):
-        for turn in _RECORDING[role]:
+    @property
+    def issue(self) -> Request:
+        return Request.from_text((self._folder / "issue.md").read_text(encoding="utf-8"))
+
+    @property
+    def files(self) -> dict[str, str | bytes]:
+        root = self._folder / "project"
+        return {
+            path.relative_to(root).as_posix(): path.read_bytes()
+            for path in root.rglob("*")
+            if path.is_file() and "__pycache__" not in path.parts
+        }
+
+    def load_replies(self, api: MessagesApi) -> None:
+        turns = json.loads((self._folder / "replies.json").read_bytes())
+        # Of the scripts that match, the newest answers, so the narrowest must come last.
+        for turn in sorted(turns, key=lambda turn: len(turn["cues"])):
             calls = (call(item["name"], **item["input"]) for item in turn["calls"])
-            api.script(f"You are the {role}").then(together(*calls))
+            api.script(*turn["cues"]).then(together(*calls))
+
+
+@dataclass(frozen=True)
+class Recorder:
+    """A model whose replies are kept in the form of a scenario's `replies.json`."""
+
+    model: Model
+    turns: list[Json] = field(default_factory=list)
+
+    def input_ceiling(self, prompt: Prompt) -> int:
+        return self.model.input_ceiling(prompt)
+
+    def reply(self, prompt: Prompt) -> Reply:
+        reply, brief = self.model.reply(prompt), prompt.messages[0]["content"][-1]["text"]
+        if calls := [{"name": item["name"], "input": item["input"]} for item in reply.calls]:
+            self.turns.append({"cues": _ROLE.findall(brief) + _TASK.findall(brief), "calls": calls})
+        return reply
 
 
 class SampleOnly:
@@ -37,6 +70,11 @@ class SampleOnly:
     unavailable = None
 
     def run(self, job: Job) -> Outcome:
-        path = os.pathsep.join([str(Path(sys.executable).parent), os.defpath])
-        env = {"PATH": path, "PYTHONDONTWRITEBYTECODE": "1"}
-        return capture(["/bin/sh", "-c", job.command], job, env)
+        reports = job.reports or job.files.parent
+        env = {
+            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+            "PYTHONDONTWRITEBYTECODE": "1",
+            "GATECREW_JUNIT": str(reports / REPORT_NAME),
+            "GATECREW_COVERAGE": str(reports / COVERAGE_NAME),
+        }
+        return capture(["/bin/sh", "-c", job.command.replace(f"cd {WORK}", "cd .")], job, env)

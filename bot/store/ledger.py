@@ -26,6 +26,7 @@ class StoredLedger:
             run=account.run,
             account=account.name,
             role=role,
+            phase=account.phase,
             settled=False,
             reserved_at=now(),
         )
@@ -47,3 +48,13 @@ class StoredLedger:
         query = sa.select(*(spend.c[name] for name in Spend.model_fields)).where(spend.c.run == run)
         with self._engine.connect() as connection:
             return Spend.total(Spend(**row) for row in connection.execute(query).mappings())
+
+    def by_phase(self, run: str) -> dict[str, float]:
+        query = (
+            sa.select(spend.c.phase, sa.func.sum(spend.c.cost_usd))
+            .where(spend.c.run == run)
+            .group_by(spend.c.phase)
+            .order_by(sa.func.min(spend.c.id))
+        )
+        with self._engine.connect() as connection:
+            return {row[0]: row[1] for row in connection.execute(query)}

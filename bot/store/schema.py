@@ -43,6 +43,7 @@ spend = sa.Table(
     sa.Column("run", sa.Text, nullable=False, index=True),
     sa.Column("account", sa.Text, nullable=False),
     sa.Column("role", sa.Text, nullable=False),
+    sa.Column("phase", sa.Text, nullable=False),
     sa.Column("cost_usd", sa.Double, nullable=False),  # the worst case, until settled
     sa.Column("input_tokens", sa.Integer, nullable=False),
     sa.Column("output_tokens", sa.Integer, nullable=False),

@@ -142,6 +142,11 @@ class Repository:
             self.git("log", "-50", "--reverse", "--format=%B", f"{span.base}..{span.head}")
         )
 
+    def authors(self, span: Span, path: str) -> set[str]:
+        """The addresses of those who changed the file."""
+        log = ("log", "--format=%ae", f"{span.base}..{span.head}", "--", path)
+        return set(decode(self.git("--literal-pathspecs", *log)).split())
+
     def changed_paths(self, old: str, new: str, *, renames_once: bool = False) -> list[str]:
         options = ["-r", "-z", "--name-only", *(["-M"] if renames_once else [])]
         return decode(self.git("diff-tree", *options, old, new)).split("\0")[:-1]
@@ -183,6 +188,11 @@ class Repository:
             self.git("update-index", "--add", "--cacheinfo", f"{mode},{blob},{path}", env=index)
             return line(self.git("write-tree", env=index))
 
+    def with_texts(self, revision: str, texts: Mapping[str, str]) -> str:
+        for path, text in texts.items():
+            revision = self.with_file(revision, path, text.encode())
+        return revision
+
     def without_file(self, tree: str, path: str) -> str:
         removal = os.fsencode(f"0 {'0' * len(tree)}\t{path}\0")
         with self._index(tree) as index:
@@ -198,8 +208,16 @@ class Repository:
             return self.tree_of(edits.parent)
         if not self.lacks(edits.tree):
             return edits.tree
-        with self._index(edits.parent) as index:
-            for patch in edits.patches:
+        return self._patched(edits.parent, edits.patches)
+
+    def moved(self, edits: Edits, onto: str) -> Edits:
+        """The same edits upon a later commit, which must not have touched their files."""
+        patches = (self.patch(edits.parent, self.rebuild(edits)),)
+        return Edits(parent=onto, tree=self._patched(onto, patches), patches=patches)
+
+    def _patched(self, revision: str, patches: Iterable[str]) -> str:
+        with self._index(revision) as index:
+            for patch in patches:
                 self.git(
                     "apply", "--cached", "--whitespace=nowarn", env=index, stdin=b64decode(patch)
                 )

@@ -1,13 +1,19 @@
 """`gatecrew build`: the feature flow, onto a local branch."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 from bot.simulator.model.replies import together
 from tests.support.cast import finding, priced, work, writing
+from tests.support.feature import PROJECT, Stages, id_of
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
 BRANCH = "gatecrew/raise-the-price"
+FOLDER = ".specs/features/raise-the-price"
 
 
 def test_the_work_lands_on_a_new_branch_and_the_checkout_is_as_it_was(project, cast):
@@ -84,3 +90,45 @@ def test_a_fix_is_kept_if_the_user_checks_the_branch_out_meanwhile(project, cast
     assert (result.exit_code, project.git("status", "--short")) == (2, "")
     assert "is on gatecrew-raise-the-price-2" in result.stderr
     assert "return 3" in project.git("show", "gatecrew-raise-the-price-2:shop.py")
+
+
+def test_the_full_flow_ends_with_its_score(project, cast):
+    project.commit(PROJECT)
+    Stages(cast, FOLDER).spec().design().after_the_design()
+
+    result = project.gatecrew("build", "Raise the price")
+
+    assert result.exit_code == 0
+    assert "full: It has several parts." in result.stderr
+    assert "Quality Score: 100 of 100, green" in result.stdout
+    assert id_of("fee") in project.git("show", f"{BRANCH}:{FOLDER}/quality.md")
+
+
+def test_with_no_one_to_answer_the_questions_are_printed(project, cast):
+    cast.sizer.says("questions", questions=["By how much?"])
+
+    result = project.gatecrew("build", "Raise the price")
+
+    assert result.exit_code == 2
+    assert "1. By how much?" in result.stderr
+
+
+def test_at_a_terminal_a_person_answers_and_approves(project, cast):
+    project.commit(PROJECT)
+    cast.sizer.says("questions", questions=["By how much?"])
+    Stages(cast, FOLDER).spec().design()
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"By one.\nIn euros.\n\napprove\n\n\n")
+    command = [sys.executable, "-c", "from bot.cli.main import app; app()", "build", "--plan"]
+
+    result = subprocess.run(
+        [*command, "Raise the price", "--repo", project.path],
+        stdin=terminal,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+
+    assert result.returncode == 2
+    assert "> By one.\n> In euros." in cast.architect.briefs[0]
+    assert "The critic approves the design" in result.stderr

@@ -2,24 +2,40 @@
 
 from datetime import UTC, datetime, timedelta
 from itertools import count
+from random import Random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.core import moves, transitions
+from bot.core import moves, steering, transitions, verdicts
 from bot.core.check import standing
 from bot.core.delegation import Edits
-from bot.core.evidence import Evidence
+from bot.core.evidence import Evidence, PassedTest
+from bot.core.gates import MAX_CYCLES
 from bot.core.leave import Leave
-from bot.core.run import MAX_CYCLES, Coverage, Draft, Position, Round, Run, new_feature, new_review
-from bot.core.submissions import Answer, Assessment, Confirmation, NewFinding, Work
+from bot.core.outbox import Commit, Coverage, Draft, Round
+from bot.core.papers import read_papers
+from bot.core.position import Position
+from bot.core.run import Run, new_feature, new_review
+from bot.core.scan import Hit, Scan
+from bot.core.sizing import Sizing
+from bot.core.submissions import Answer, Assessment, Confirmation, NewFinding, Validation
 from bot.core.values import Request, Span
-from tests.support.cast import finding
+from tests.support.cast import finding, proof
+from tests.support.feature import ONE_REQUIREMENT, task
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 PUSHES = 3  # by a person, each of which can void a fix
 FIXING = new_review("r").but(leave=Leave(by_command="under_way"))
+QUICK = new_feature("f", Request(title="x")).but(labels=frozenset({"gatecrew:quick"}))
+FULL = QUICK.but(labels=frozenset({"gatecrew:plan"}), sizing=Sizing(size="full", summary="Big."))
+TEXTS = {
+    "spec": ONE_REQUIREMENT,
+    "design": "# Design\n",
+    "tasks": task("T1", "a") + task("T2", "b", stack="web") + task("T3", "c", depends_on="T2"),
+}
+HIT = Hit(key="k", aspect="security", path="a.py", title="Unsafe", body="", remedy="")
 
 
 def at(head, base="base"):
@@ -27,59 +43,104 @@ def at(head, base="base"):
 
 
 class Game:
-    """Plays every part at random, and keeps its own note of who approved which commit."""
+    """Plays every part at random, and keeps its own note of who approved what."""
 
     def __init__(self, run, random):
         self.run, self.random = transitions.located(run, at("start")), random
         self.commits = map(str, count())
-        self.approvals, self.fixes = set(), 0
+        self.files = dict.fromkeys(TEXTS)
+        self.approvals, self.fixes, self.same_as = set(), 0, {}
 
-    def play(self, move):
+    def by_chance(self, odds):
+        return self.random.random() < odds
+
+    def edit(self, name):
+        self.files[name] = f"{TEXTS[name]}\n<!-- {next(self.commits)} -->\n".encode()
+
+    def keep(self, run):
+        run = run.but(papers=read_papers("", self.files)) if run.is_full else run
+        self.run = Run.model_validate_json(run.model_dump_json())
+
+    def play(self, move):  # noqa: C901 (a flat table)
         run = self.run
         match move:
-            case moves.Develop(gates):
+            case moves.Produce(subjects, gates):
                 self.fixes += bool(gates)
                 findings = run.open_findings(*gates)
-                answers = [Answer(id=item.id, outcome="fixed", note="So.") for item in findings]
-                work = Work(status="done", title="Work", summary="Work.", answers=answers)
-                if gates and self.random.random() < 0.2:
-                    return transitions.disputed(run, work)
-                return run.but(outbox=self.draft(work))
+                answers = tuple(
+                    Answer(id=item.id, outcome="fixed", note="So.") for item in findings
+                )
+                if gates and self.by_chance(0.2):
+                    return transitions.disputed(run, subjects[0], answers)
+                return run.but(outbox=self.draft(subjects, answers))
+            case moves.Seal():
+                draft = self.draft(["quality"], ())
+                self.same_as[draft.span.head] = draft.span.base
+                return run.but(outbox=draft)
             case moves.Push(draft):
+                for name in {commit.subject for commit in draft.commits} & {*TEXTS}:
+                    self.edit(name)
                 return transitions.pushed(run, draft, 1)
-            case moves.RunTests():
-                outcome = self.random.choice(["passed"] * 5 + ["failed", "unavailable"])
-                self.note("tests", outcome == "passed")
-                evidence = Evidence(span=run.at.span, outcome=outcome, summary="Ran.")
-                return transitions.tested(run, evidence)
+            case moves.RunTests(subject):
+                outcome = self.random.choice(["passed"] * 12 + ["failed", "unavailable"])
+                self.note(subject, "tests", outcome == "passed")
+                passed = (PassedTest(id="t", fails_on_old_code=True),)
+                facts = {"span": run.span_of(subject), "summary": "Ran.", "passed": passed}
+                return verdicts.tested(run, subject, Evidence(outcome=outcome, **facts))
             case moves.Assess(gates):
-                said = {gate.validator: self.assessment(gate) for gate in gates}
-                coverage = Coverage(files=1, skipped={})
-                return run.but(outbox=Round(span=run.at.span, assessments=said, coverage=coverage))
+                return run.but(outbox=self.round(gates))
             case moves.Post(round_):
                 for role, said in round_.assessments.items():
-                    self.note(role, said.verdict == "approved")
-                return transitions.assessed(run, round_)
+                    self.note(round_.subject, role, said.verdict == "approved")
+                if round_.scan:
+                    self.note(round_.subject, "static", not round_.scan.hits)
+                return verdicts.assessed(run, round_)
+            case moves.Compute(gate):
+                return verdicts.computed(run, gate)
             case moves.Stop(cause, reason):
-                return transitions.stopped(run, cause, reason, NOW)
-        assert run.all_passed
+                run = transitions.stopped(run, cause, reason, NOW)
+                if cause != "approval":
+                    return run
+                self.note(moves.subject_in_hand(run), "person", True)
+                return steering.approved(run, "maintainer", NOW)
         return run.but(finished=True)
 
-    def note(self, validator, approved):
-        change = self.approvals.add if approved else self.approvals.discard
-        change((validator, self.run.at.span.head))
+    def version(self, subject):
+        if subject in TEXTS:
+            return (self.files["spec"], self.files[subject])
+        span = self.run.at.span
+        return (span.base, self.same_as.get(span.head, span.head))
 
-    def draft(self, work):
+    def note(self, subject, validator, approved):
+        change = self.approvals.add if approved else self.approvals.discard
+        change((subject, validator, self.version(subject)))
+
+    def draft(self, subjects, answers):
         edits = Edits(parent=self.run.at.span.head)
-        return Draft(commit=next(self.commits), edits=edits, message="", made_at=NOW, work=work)
+        commits = [
+            Commit(id=next(self.commits), subject=subject, edits=edits, message="", answers=answers)
+            for subject in subjects
+        ]
+        return Draft(commits=commits, made_at=NOW)
+
+    def round(self, gates):
+        run, subject = self.run, gates[0].subject
+        judges = [gate for gate in gates if gate.validator != "static"]
+        scan = Scan(span=run.at.span, hits=[HIT] * self.by_chance(0.1), unread={})
+        return Round(
+            subject=subject,
+            span=run.at.span,
+            version=run.version_of(subject),
+            coverage=Coverage(files=1, skipped={}),
+            scan=scan if len(judges) < len(gates) else None,
+            assessments={gate.validator: self.assessment(gate) for gate in judges},
+        )
 
     def assessment(self, gate):
         earlier = self.run.open_findings(gate)
-        held = [item for item in earlier if self.random.random() < 0.3]
-        new = [NewFinding(**finding(f"Fault {self.random.random()}"))] * (
-            self.random.random() < 0.3
-        )
-        return Assessment(
+        held = [item for item in earlier if self.by_chance(0.2)]
+        new = [NewFinding(**finding(f"Fault {self.random.random()}"))] * self.by_chance(0.15)
+        said = Assessment(
             verdict="changes_requested" if held or new else "approved",
             summary="Read.",
             findings=new,
@@ -88,31 +149,55 @@ class Game:
                 for item in earlier
             ],
         )
+        if gate.validator != "qa":
+            return said
+        return Validation(**dict(said), proofs=[proof("REQ-1", *["t"] * self.by_chance(0.9))])
+
+    def person_pushes(self):
+        moved = next(self.commits)
+        if self.by_chance(0.3):
+            return transitions.located(self.run, at(self.run.at.span.head, base=moved))
+        run = transitions.located(self.run, at(moved, self.run.at.span.base))
+        if written := [name for name in TEXTS if self.files[name] and self.by_chance(0.3)]:
+            self.edit(written[0])
+        return run
 
 
-@pytest.mark.parametrize("start", [new_feature("f", Request(title="x")), FIXING])
-@settings(max_examples=300)
-@given(random=st.randoms(use_true_random=False))
-def test_every_game_ends_and_is_green_only_on_approvals_of_its_head(start, random):
-    game, pushes_left = Game(start, random), PUSHES
-    for _ in range(200):
-        if not (move := moves.next_move(game.run)):
-            break
-        game.run = Run.model_validate_json(game.play(move).model_dump_json())
-        if pushes_left and game.run.pull and random.random() > 0.9:
-            pushes_left -= 1
-            moved = next(game.commits)
-            position = random.choice([at(moved), at(game.run.at.span.head, base=moved)])
-            game.run = transitions.located(game.run, position)
-        if standing(game.run).state == "success":
-            head = game.run.at.span.head
-            assert {(gate.validator, head) for gate in start.gates} <= game.approvals
-            assert not any(item.blocks for item in game.run.findings)
+ON_A_PULL = [("change", validator) for validator in ("critic", "static", "reviewer")]
+ON_A_FEATURE = [*ON_A_PULL, ("change", "tests"), ("change", "qa")]
+ON_DOCUMENTS = [(name, who) for name in ("spec", "design") for who in ("critic", "person")]
 
-    assert standing(game.run).state != "in_progress"
-    assert game.fixes <= MAX_CYCLES * len(start.gates) + (PUSHES - pushes_left)
-    ids = [item.id for item in game.run.findings]
-    assert len(ids) == len(set(ids))
+
+@pytest.mark.parametrize(
+    ("start", "needed"),
+    [(FIXING, ON_A_PULL), (QUICK, ON_A_FEATURE), (FULL, ON_A_FEATURE + ON_DOCUMENTS)],
+)
+def test_every_game_ends_and_is_green_only_on_approvals_of_what_stands(start, needed):
+    endings = set()
+
+    @settings(max_examples=25 if start.is_full else 200)
+    @given(seed=st.integers())
+    def play(seed):
+        game, pushes_left = Game(start, Random(seed)), PUSHES
+        for _ in range(600):
+            if not (move := moves.next_move(game.run)):
+                break
+            game.keep(game.play(move))
+            if pushes_left and game.run.pull and game.by_chance(0.05):
+                pushes_left -= 1
+                game.keep(game.person_pushes())
+            if standing(game.run).state == "success":
+                assert {(*gate, game.version(gate[0])) for gate in needed} <= game.approvals
+                assert not any(item.blocks for item in game.run.findings)
+
+        endings.add(standing(game.run).state)
+        assert game.fixes <= MAX_CYCLES * len(game.run.gates) + (PUSHES - pushes_left)
+        ids = [item.id for item in game.run.findings]
+        assert len(ids) == len(set(ids))
+
+    play()
+
+    assert endings - {"failure"} == {"success", "action_required"}
 
 
 def test_a_wait_that_no_one_answers_lapses_and_takes_the_leave_to_push_with_it():

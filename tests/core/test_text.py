@@ -56,4 +56,4 @@ def test_code_is_kept_as_it_was_written():
     ],
 )
 def test_a_command_must_open_its_comment(comment, verb):
-    assert command_in(comment) == verb
+    assert (command_in(comment) or [None])[0] == verb

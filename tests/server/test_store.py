@@ -12,7 +12,7 @@ from bot.store.inbox import Inbox
 from bot.store.ledger import StoredLedger
 from bot.store.schema import metadata
 
-ACCOUNT = Account(run="run", name="review", cap=Cap(usd=5, setting="THE_CAP"))
+ACCOUNT = Account(run="run", name="review", cap=Cap(usd=5, setting="THE_CAP"), phase="spec")
 
 
 @pytest.fixture

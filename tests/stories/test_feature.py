@@ -116,7 +116,7 @@ def test_only_the_critic_can_accept_a_dispute(world, cast):
 
 
 def test_failing_tests_go_back_to_the_developer_before_anyone_reviews(world, cast):
-    cast.developer.writes(priced(0)).writes(priced(2), fixes=["T1"])
+    cast.developer.writes(priced(0)).writes(priced(2), fixes=["F1"])
     cast.both_approve()
 
     world.feature()
@@ -128,7 +128,7 @@ def test_failing_tests_go_back_to_the_developer_before_anyone_reviews(world, cas
 
 def test_a_fix_that_breaks_the_tests_is_never_green(world, cast):
     cast.developer.writes(priced(2)).writes(priced(0), fixes=["R1"])
-    cast.developer.writes(priced(-1), fixes=["T1"]).writes(priced(-2), fixes=["T1"])
+    cast.developer.writes(priced(-1), fixes=["F1"]).writes(priced(-2), fixes=["F1"])
     cast.critic.approves()
     cast.reviewer.rejects(finding("Too dear"))
 
@@ -150,7 +150,7 @@ def test_a_finished_feature_is_in_peoples_hands_but_still_needs_its_tests(world,
     assert (len(world.own_pushes), world.pull.check.conclusion) == (1, "failure")
     assert "0 not greater than 0" in world.pull.check.summary
 
-    cast.developer.writes(priced(3), fixes=["T1"])
+    cast.developer.writes(priced(3), fixes=["F1"])
     cast.both_approve()
     world.says(world.pull, "/gatecrew fix")
 
@@ -165,11 +165,11 @@ def test_a_stopped_feature_stays_stopped_when_the_default_branch_moves(world, ca
     world.stranger.comments(issue, "/gatecrew retry")
     world.settle()
 
-    assert (len(cast.api.exchanges), world.own_pushes) == (1, [])
+    assert (len(cast.developer.briefs), world.own_pushes) == (1, [])
 
 
 def test_an_abandoned_pull_request_keeps_its_gates_when_it_is_reopened(world, cast):
-    cast.developer.writes(priced(0)).disputes("T1").disputes("T1").writes(priced(2))
+    cast.developer.writes(priced(0)).disputes("F1").disputes("F1").writes(priced(2))
     cast.both_approve()
     issue = world.feature()
     abandoned = world.pull

@@ -1,4 +1,4 @@
-"""Scripts for the three roles, in the words of a story."""
+"""Scripts for the roles, in the words of a story."""
 
 from bot.simulator.model import last_results, opening_text
 from bot.simulator.model.replies import call, together
@@ -22,24 +22,32 @@ def finding(title, severity="blocking", path="shop.py", line=2):
     return {"severity": severity, "path": path, "line": line} | words
 
 
-def verdict(word, *findings, settles=(), holds=()):
+def verdict(word, *findings, settles=(), holds=(), **more):
     confirmations = [
         {"id": name, "status": status, "note": f"I find {name} {status}."}
         for status, names in (("settled", settles), ("open", holds))
         for name in names
     ]
-    return call(
-        "submit", verdict=word, summary="Read it.", findings=findings, confirmations=confirmations
-    )
+    said = {"findings": findings, "confirmations": confirmations, **more}
+    return call("submit", verdict=word, summary="Read it.", **said)
 
 
-def work(title="Change the price", fixes=(), disputes=(), status="done", summary="As asked."):
+def assumption(claim="There is a price function.", outcome="holds"):
+    return {"claim": claim, "evidence": "I read shop.py.", "outcome": outcome}
+
+
+def work(title="Change the price", assumes=None, **submission):
+    assumptions = [assumption()] if assumes is None else assumes
+    return handed_in(title, assumptions=assumptions, **submission)
+
+
+def handed_in(title="Write it", fixes=(), disputes=(), status="done", summary="As asked.", **more):
     answers = [
         {"id": name, "outcome": outcome, "note": f"I call {name} {outcome}."}
         for outcome, names in (("fixed", fixes), ("disputed", disputes))
         for name in names
     ]
-    return call("submit", status=status, title=title, summary=summary, answers=answers)
+    return call("submit", status=status, title=title, summary=summary, answers=answers, **more)
 
 
 def writing(files):
@@ -47,8 +55,8 @@ def writing(files):
 
 
 class Actor:
-    def __init__(self, api, role):
-        self.script = api.script(f"You are the {role}")
+    def __init__(self, api, *cues):
+        self.script = api.script(*cues)
 
     def then(self, *replies):
         self.script.then(*replies)
@@ -73,6 +81,27 @@ class Developer(Actor):
         return self.then(work(disputes=names))
 
 
+def sizing(size, summary="That is its size.", **more):
+    return call("submit", size=size, summary=summary, **more)
+
+
+class Sizer(Actor):
+    def says(self, size, **more):
+        return self.then(sizing(size, **more))
+
+
+class Writer(Actor):
+    def writes(self, files, **submission):
+        return self.then(together(*writing(files), handed_in(**submission)))
+
+    def disputes(self, *names):
+        return self.then(handed_in(disputes=names))
+
+
+def proof(requirement, *tests, behaviour="new"):
+    return {"requirement": requirement, "behaviour": behaviour, "tests": tests, "note": "Seen."}
+
+
 class Judge(Actor):
     def approves(self, *minor, **confirmations):
         return self.then(verdict("approved", *minor, **confirmations))
@@ -84,15 +113,27 @@ class Judge(Actor):
 class Cast:
     def __init__(self, api):
         self.api = api
-        self.developer = Developer(api, "developer")
-        self.critic = Judge(api, "critic")
-        self.reviewer = Judge(api, "reviewer")
+        self.sizer = Sizer(api, "You are the analyst, sizing")
+        self.sizer.script.always(sizing("quick"))
+        self.analyst = Writer(api, "You are the analyst.")
+        self.architect = Writer(api, "You are the architect.")
+        self.developer = Developer(api, "You are the developer")
+        self.critic = Judge(api, "You are the critic")
+        self.reviewer = Judge(api, "You are the reviewer")
+        self.qa = Judge(api, "You are QA")
+        self._developers = {}
+
+    def developer_of(self, task):
+        """For tasks that run side by side, whose calls come in no fixed order."""
+        cue = f"This is task {task} alone"
+        return self._developers.setdefault(task, Developer(self.api, "You are the developer", cue))
 
     def both_approve(self):
         self.critic.approves()
         self.reviewer.approves()
 
     def assert_played_out(self):
-        assert [refused.reason for refused in self.api.refused] == []
-        actors = (self.developer, self.critic, self.reviewer)
-        assert [actor.script.pending for actor in actors] == [0, 0, 0], "replies were left unused"
+        assert not self.api.refused, [refused.reason for refused in self.api.refused]
+        actors = {name: actor for name, actor in vars(self).items() if isinstance(actor, Actor)}
+        unused = [name for name, one in (actors | self._developers).items() if one.script.pending]
+        assert unused == [], "replies were left unused"

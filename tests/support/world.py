@@ -59,9 +59,10 @@ class World(ExitStack):
         }
         return requests.post(self.hub.webhook_url, body, headers=usual | headers, timeout=30)
 
-    def feature(self, title="Raise the price", body="Make it more than one."):
+    def feature(self, title="Raise the price", body="Make it more than one.", labels=()):
         issue = self.maintainer.opens_issue(title, body)
-        self.maintainer.labels(issue, "gatecrew")
+        for label in (*labels, "gatecrew"):
+            self.maintainer.labels(issue, label)
         self.settle()
         return issue
 

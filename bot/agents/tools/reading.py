@@ -141,3 +141,15 @@ class Blame(Tool):
         lines = f"-L{self.start_line},{self.end_line}"
         blame = ("blame", "--date=short", lines, desk.inputs.span.head, "--", self.path)
         return _first(_git_lines(desk, *blame), "Ask for fewer.")
+
+
+class ListTests(Tool):
+    """List the tests that passed in Gatecrew's run, each with how it fared on the old code."""
+
+    name = "list_tests"
+    containing: str = Field("", description="Only those whose id holds this text, in any case.")
+
+    def use(self, desk: Desk) -> Output:
+        passed = desk.inputs.evidence.passed if desk.inputs.evidence else ()
+        wanted = (test for test in passed if self.containing.lower() in test.id.lower())
+        return _first([test.description for test in wanted], "Set `containing`.", MAX_MATCHES)

@@ -56,7 +56,7 @@ class MessagesApi:
         self.refused: list[Refused] = []
         self._before_start = before_start
         self._cache = PromptCache(clock)
-        self._scripts: dict[str, Script] = {}
+        self._scripts: dict[tuple[str, ...], Script] = {}
         self._lock = threading.Lock()
         self._running = ExitStack()
 
@@ -67,13 +67,13 @@ class MessagesApi:
     def __exit__(self, *exc_info: object) -> None:
         self._running.close()
 
-    def script(self, match: str) -> Script:
-        """The replies for conversations whose opening contains `match`.
+    def script(self, *cues: str) -> Script:
+        """The replies for conversations whose opening contains all of `cues`.
 
         Where several scripts match, the newest one that has a reply gives it.
         """
         with self._lock:
-            return self._scripts.setdefault(match, Script())
+            return self._scripts.setdefault(cues, Script())
 
     def _app(self) -> Flask:
         app = Flask(__name__)
@@ -134,10 +134,10 @@ class MessagesApi:
     def _next_reply(self, body: Json) -> Reply:
         opening = opening_text(body)
         with self._lock:
-            for match, script in reversed(self._scripts.items()):
-                if match in opening and (reply := script.take(body)) is not None:
+            spent = [cues for cues in self._scripts if all(cue in opening for cue in cues)]
+            for cues in reversed(spent):
+                if (reply := self._scripts[cues].take(body)) is not None:
                     return reply
-            spent = [match for match in self._scripts if match in opening]
         reason = f"{spent} ran out" if spent else f"no script matches {opening[:200]!r}"
         raise invalid(f"No scripted reply: {reason}.")
 

@@ -38,6 +38,7 @@ def upgrade() -> None:
         sa.Column("run", sa.Text, nullable=False, index=True),
         sa.Column("account", sa.Text, nullable=False),
         sa.Column("role", sa.Text, nullable=False),
+        sa.Column("phase", sa.Text, nullable=False),
         sa.Column("cost_usd", sa.Double, nullable=False),
         sa.Column("input_tokens", sa.Integer, nullable=False),
         sa.Column("output_tokens", sa.Integer, nullable=False),

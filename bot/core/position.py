@@ -1,0 +1,37 @@
+"""A run as the outside world has it: where its change stands, and what people have been shown."""
+
+from bot.core.values import Request, Span, Value
+
+
+class Position(Value):
+    """Where the change stands, as its repository last told us."""
+
+    span: Span
+    branch: str
+    base_branch: str
+    trusted: str
+    open: bool = True
+    draft: bool = False
+    labels: frozenset[str] = frozenset()
+    description: Request | None = None
+    unpushable: str | None = None  # why Gatecrew may not push to the branch
+    called_off: str | None = None  # why the issue no longer asks for the feature
+    issue_edited: bool = False
+
+
+class Shown(Value):
+    """What was last published, so that only what differs is written again."""
+
+    heads: frozenset[str] = frozenset()  # commits that may have a check of this run's
+    check: str = ""
+    status: str = ""
+    status_comment: int | None = None
+    score: str = ""
+    notice: str = ""
+    labelled: bool | None = False
+    resolved: frozenset[str] = frozenset()
+
+    def in_doubt(self, head: str | None) -> "Shown":
+        """What to assume if publishing breaks off half way."""
+        heads = self.heads | {head} if head else self.heads
+        return self.but(heads=heads, check="", status="", labelled=None)
