@@ -19,7 +19,7 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 
 bench: $(INSTALLED)
-	$(BIN)/python benchmarks/timings.py
+	$(BIN)/python -m benchmarks.timings
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 pins:

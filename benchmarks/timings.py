@@ -1,5 +1,6 @@
 """Times each way of calling Gatecrew, against the stand-ins. Prints a Markdown table."""
 
+import ast
 import os
 import random
 import re
@@ -14,22 +15,33 @@ from contextlib import contextmanager
 from itertools import count, cycle
 from pathlib import Path
 
-from bot.simulator.demo import Scenario
 from bot.simulator.github import GitHub, Repository
 from bot.simulator.model import MessagesApi
-from bot.simulator.model.replies import call, together
+from tests.support.cast import FILES, Cast
+from tests.support.feature import PROJECT, Stages, spec, task, unit
 
 GATECREW = str(Path(sys.executable).with_name("gatecrew"))
 SIZES = (3, 30, 300, 3000)
 REPEATS = 3
 GITHUB_SECONDS = 0.05
+# Coverage is of the top folder alone, so that the project's own tests take the same at each size.
+SAMPLE = PROJECT | {
+    "shop.py": FILES["shop.py"],
+    "check.py": PROJECT["check.py"].replace(b"rglob", b"glob"),
+}
 
 
 def sources(files: int) -> dict[str, str]:
-    """Real code that every machine has: the first lines of the standard library's modules."""
+    """Real code that every machine has: the start of each of the standard library's modules."""
     modules = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
-    texts = cycle("".join(path.read_text("utf-8").splitlines(True)[:200]) for path in modules)
+    texts = cycle(filter(None, (opening_of(path.read_text("utf-8")) for path in modules)))
     return {f"pkg{number // 50}/module{number}.py": next(texts) for number in range(files)}
+
+
+def opening_of(module: str) -> str:
+    """Whole statements only, or the analysers would be spared a file that does not parse."""
+    ends = (node.end_lineno for node in ast.parse(module).body if node.end_lineno <= 300)
+    return "".join(module.splitlines(True)[: max(ends, default=0)])
 
 
 def edited(files: dict[str, str], seed: int) -> dict[str, str]:
@@ -37,22 +49,26 @@ def edited(files: dict[str, str], seed: int) -> dict[str, str]:
 
     def with_a_new_line(text: str) -> str:
         lines = text.splitlines(True)
-        lines.insert(pick.randrange(len(lines)), f"limit = {pick.random()}\n")
+        lines.insert(pick.choice(ast.parse(text).body).end_lineno, f"limit = {pick.random()}\n")
         return "".join(lines)
 
     return {path: with_a_new_line(text) for path, text in files.items()}
 
 
-def script(api: MessagesApi) -> None:
-    for judge in ("critic", "reviewer"):
-        api.script(f"You are the {judge}").always(call("submit", verdict="approved", summary="Ok."))
-    api.script("You are the developer").always(
-        together(
-            call("write_file", path="new.py", content="value = 1\n"),
-            call("run", command="python3 -m unittest"),
-            call("submit", status="done", title="Add a value", summary="Added."),
-        )
+def quick_path(cast: Cast) -> None:
+    cast.developer.writes(unit("fee"))
+    Stages(cast).passed()
+
+
+def full_flow(cast: Cast, folder: str) -> None:
+    """A contract, then two stacks side by side."""
+    stages = Stages(cast, f".specs/features/{folder}").spec(spec("It works.")).design()
+    stages.tasks(
+        task("T1", "fee", defines="Fee"),
+        task("T2", "store", uses="Fee"),
+        task("T3", "page", stack="frontend", uses="Fee"),
     )
+    stages.built().built("T2", "store").built("T3", "page").notes().passed()
 
 
 def slow_down(hub: GitHub) -> None:
@@ -89,26 +105,37 @@ def server(hub: GitHub) -> Iterator[None]:
             process.terminate()
 
 
-def measure(hub: GitHub, repo: Repository, files: dict[str, str], seed: int) -> dict[str, float]:
+def measure(
+    hub: GitHub, repo: Repository, cast: Cast, files: dict[str, str], seed: int
+) -> Iterator[tuple[str, float]]:
     person, branch = repo.person("maintainer"), f"topic{seed}"
-    person.pushes(branch, edited(files, seed))
-    requests = len(hub.exchanges)
-    pull = person.opens_pull(branch)
-    review = seconds_until(lambda: pull.reviews)
-    seconds_until(lambda: pull.check.conclusion == "success")
-    requests = len(hub.exchanges) - requests
 
-    person.labels(person.opens_issue("Add a value"), "gatecrew")
-    feature = seconds_until(lambda: repo.pulls[-1] is not pull and not repo.pulls[-1].draft)
+    def until_ready() -> float:
+        pulls = len(repo.pulls)
+        person.labels(person.opens_issue("Fee"), "gatecrew")
+        return seconds_until(lambda: repo.pulls[pulls:] and not repo.pulls[-1].draft)
+
+    person.pushes(branch, edited(files, seed))
+    cast.both_approve()
+    requests, pull = len(hub.exchanges), person.opens_pull(branch)
+    yield "Webhook to posted review, s", seconds_until(lambda: pull.reviews)
+    seconds_until(lambda: pull.check.conclusion == "success")
+    yield "API requests for it, with the check", len(hub.exchanges) - requests
+    quick_path(cast)
+    yield "Label to ready, quick path, s", until_ready()
+    full_flow(cast, f"{len(repo.issues) + 1}-fee")
+    requests = len(hub.exchanges)
+    yield "Label to ready, full flow, s", until_ready()
+    yield "API requests for it", len(hub.exchanges) - requests
     with tempfile.TemporaryDirectory() as clone:
         subprocess.run(["git", "clone", "-q", repo.path, clone], check=True)
-        return {
-            "Webhook to posted review, s": review,
-            "API requests for it, with the check": requests,
-            "Label to ready pull request, s": feature,
-            "`gatecrew review`, s": command("review", f"--repo={clone}", f"--head=origin/{branch}"),
-            "`gatecrew build`, s": command("build", "Add a value", f"--repo={clone}"),
-        }
+        here = f"--repo={clone}"
+        cast.both_approve()
+        yield "`gatecrew review`, s", command("review", here, f"--head=origin/{branch}")
+        quick_path(cast)
+        yield "`gatecrew build`, quick path, s", command("build", "Small", here)
+        full_flow(cast, "large")
+        yield "`gatecrew build`, full flow, s", command("build", "Large", here)
 
 
 def main() -> None:
@@ -117,7 +144,7 @@ def main() -> None:
         GitHub(Path(folder, "github")) as hub,
         MessagesApi() as api,
     ):
-        script(api)
+        cast = Cast(api)
         slow_down(hub)
         os.environ.update(
             ANTHROPIC_API_KEY=api.key,
@@ -134,8 +161,10 @@ def main() -> None:
         with server(hub):
             for size in SIZES:
                 files = sources(size)
-                repo = hub.create_repository(f"bench/size{size}", Scenario("quick").files | files)
-                results[size] = [measure(hub, repo, files, next(seeds)) for _ in range(REPEATS)]
+                repo = hub.create_repository(f"bench/size{size}", SAMPLE | files)
+                results[size] = [
+                    dict(measure(hub, repo, cast, files, next(seeds))) for _ in range(REPEATS)
+                ]
     print("| Files |", " | ".join(map(str, SIZES)), "|\n" + "|---" * (len(SIZES) + 1) + "|")
     for row in results[SIZES[0]][0]:
         medians = (statistics.median(run[row] for run in results[size]) for size in SIZES)

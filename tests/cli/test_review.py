@@ -276,3 +276,13 @@ def test_a_wrong_key_gives_no_verdict_and_costs_nothing(project, cast):
 
     assert (status, result["verdict"], result["usage"]["cost_usd"]) == (2, "incomplete", 0)
     assert "Check ANTHROPIC_API_KEY" in result["reason"]
+
+
+def test_static_analysis_blocks_whatever_the_judges_say(project, cast):
+    project.write({"run.py": "import os\n\n\ndef run(name):\n    os.system('ls ' + name)\n"})
+    cast.both_approve()
+
+    status, result = project.review()
+
+    (found,) = result["findings"]
+    assert (status, found["id"], found["role"], found["line"]) == (1, "S1", "static", 5)
