@@ -118,13 +118,13 @@ def _standing(proof: Proof, passed: Mapping[str, PassedTest]) -> str:
 
 
 def _tests(evidence: Evidence, findings: Sequence[Finding]) -> Axis:
-    if evidence.outcome == "unavailable":
+    failed = evidence.outcome == "failed"
+    if not (failed or evidence.passed):  # an exit status does not show that any test ran
         return Axis(name="tests", points=None, facts=evidence.summary)
     waived = [finding.id for finding in findings if finding.waived]
     facts = evidence.summary + (f" QA waived {', '.join(waived)}." if waived else "")
-    return _deducted(
-        "tests", evidence.outcome == "failed", len(evidence.flaky) + len(waived), facts
-    )
+    blemishes = len(evidence.flaky) + len(waived) + bool(evidence.already_failing)
+    return _deducted("tests", failed, blemishes, facts)
 
 
 def _coverage(evidence: Evidence) -> Axis:

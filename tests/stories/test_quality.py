@@ -135,6 +135,6 @@ def test_what_was_not_measured_is_not_green(world, cast, sandbox):
 
     world.feature()
 
-    for axis in ("Requirements", "Coverage", "Security"):
+    for axis in ("Requirements", "Tests", "Coverage", "Security"):
         assert f"| {axis} | ⚪ not measured |  |" in world.pull.body
-    assert "⚪ **Quality Score: 100 on 3 of 6 axes" in world.pull.body
+    assert "⚪ **Quality Score: 100 on 2 of 6 axes" in world.pull.body
