@@ -8,17 +8,13 @@ from posixpath import basename
 from bot.analysis.qa.files import Files, holds
 from bot.analysis.qa.suite import Suite, in_turn
 from bot.analysis.qa.toolchains import go, node, python, rust
+from bot.analysis.tampering import is_never_run
 from bot.core.commands import Commands, Folders
 from bot.core.paths import is_test
 
 _LANGUAGES = (python, node, go, rust)
-_TEST_FILES = [
-    *(language.TOOLCHAIN.test_files for language in _LANGUAGES),
-    re.compile(r"_(spec|test)\.(rb|exs|dart)$|[a-z0-9]Tests?\.(java|kt|scala|cs|php|swift)$"),
-]
-_NOT_OURS = re.compile(
-    r"(^|/)(\.[^/]+|docs?|examples?|(__)?fixtures(__)?|node_modules|testdata|third_party|vendor)/"
-)
+_WITH_NO_TOOLCHAIN = (".cs", ".dart", ".exs", ".java", ".kt", ".php", ".rb", ".scala", ".swift")
+_ASIDE = re.compile(r"(^|/)(\.[^/]+|docs?|examples?)/")
 _MANIFESTS = (*python.MANIFESTS, "package.json", "go.mod", "Cargo.toml")
 
 
@@ -26,8 +22,13 @@ _MANIFESTS = (*python.MANIFESTS, "package.json", "go.mod", "Cargo.toml")
 class Plan:
     setup: str
     suites: tuple[Suite, ...]
-    build: str = ""  # what every suite may need: the root's, and those of folders with no tests
+    shared: tuple[Suite, ...] = ()  # with only a build: the root's, and folders with no tests
     untested: tuple[str, ...] = ()  # folders whose test command is configured as none
+
+    @property
+    def build(self) -> str:
+        """What every suite may need."""
+        return in_turn(*(each.within(each.build) for each in self.shared))
 
     @property
     def test(self) -> str:
@@ -37,8 +38,11 @@ class Plan:
 
     def among(self, paths: Sequence[str]) -> "Plan":
         """Without the suites of folders that have none of these files."""
-        present = (suite for suite in self.suites if any(holds(suite.folder, p) for p in paths))
-        return replace(self, suites=tuple(present))
+
+        def present(suites: Iterable[Suite]) -> tuple[Suite, ...]:
+            return tuple(each for each in suites if any(holds(each.folder, p) for p in paths))
+
+        return replace(self, suites=present(self.suites), shared=present(self.shared))
 
     def misses(self, paths: Iterable[str]) -> list[str]:
         """The test files that no suite would run."""
@@ -52,7 +56,15 @@ class Plan:
 
 def holds_tests(path: str) -> bool:
     """Whether a runner would take this for a file of tests, as opposed to a helper or a sample."""
-    return not _NOT_OURS.search(path) and any(name.search(path) for name in _TEST_FILES)
+    if _is_aside(path):
+        return False
+    if path.endswith(_WITH_NO_TOOLCHAIN):
+        return is_test(basename(path))
+    return any(language.TOOLCHAIN.test_files.search(path) for language in _LANGUAGES)
+
+
+def _is_aside(path: str) -> bool:
+    return is_never_run(path) or bool(_ASIDE.search(path))
 
 
 def plan(files: Files, root: Commands, folders: Folders) -> Plan:
@@ -62,11 +74,10 @@ def plan(files: Files, root: Commands, folders: Folders) -> Plan:
         suites = _configure(suites, folder, commands)
     if root.build is not None:
         suites = [suite if suite.folder else replace(suite, build="") for suite in suites]
-    shared = [suite.within(suite.build) for suite in suites if not suite.test]
     return Plan(
         setup=in_turn(*dict.fromkeys(suite.within(suite.setup) for suite in suites)),
         suites=tuple(suite for suite in suites if suite.test),
-        build=in_turn(root.build or "", *shared),
+        shared=(Suite("", build=root.build or ""), *(each for each in suites if not each.test)),
         untested=tuple(folder for folder in configured if configured[folder].test == ""),
     )
 
@@ -79,7 +90,7 @@ def _inferred(files: Files) -> list[Suite]:
     paths = [
         path
         for path in files
-        if not _NOT_OURS.search(path)
+        if not _is_aside(path)
         if not (basename(path) in _MANIFESTS and is_test(path))  # a sample for the tests
     ]
     return [suite for language in _LANGUAGES for suite in language.infer(files, paths)]

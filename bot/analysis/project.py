@@ -17,9 +17,9 @@ def read_plan(repository: Repository, trusted: str) -> Plan:
     config = read_config(repository, trusted)
     try:
         return plan(Tree(repository, trusted), config.commands, config.folders)
-    except (ValueError, TypeError, AttributeError, KeyError) as error:  # no manifest is validated
+    except (ValueError, TypeError, AttributeError, KeyError, SyntaxError) as error:
         raise GatecrewError(
-            f"A pyproject.toml, package.json or Cargo.toml cannot be read ({error}). "
+            f"A manifest, such as pyproject.toml or package.json, cannot be read ({error}). "
             f"Correct it, or set `commands.setup` and `commands.test` in {CONFIG_PATH}."
         ) from None
 

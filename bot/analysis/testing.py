@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bot.analysis import tampering
 from bot.analysis.inference import Plan, holds_tests
 from bot.analysis.project import read_plan
 from bot.analysis.qa.change import Change
@@ -11,7 +12,6 @@ from bot.analysis.qa.results import BUILD_FAILED, NOTHING_RAN, Hits, Results, a_
 from bot.analysis.qa.runs import Runs
 from bot.analysis.qa.trial import Trial
 from bot.analysis.qa.verdict import evidence
-from bot.analysis.tampering import tampering
 from bot.core.config import CONFIG_PATH
 from bot.core.evidence import Evidence
 from bot.core.values import Span
@@ -27,10 +27,10 @@ def run_tests(workshop: Workshop, repository: Repository, span: Span, trusted: s
     base, head = Tree(repository, span.base), Tree(repository, span.head)
     # The trusted commit can be newer than the change, and know a folder that it does not.
     plan = read_plan(repository, trusted).among([*base, *head])
+    change = Change(diff, base, head)
     if reason := _obstacle(workshop, plan, head):
         found = Evidence(span=span, outcome="unavailable", summary=reason)
     else:
-        change = Change.of(diff, base, head)
         installation = workshop.set_up(repository, trusted, plan.setup)
         trials = []
         for suite in plan.suites:
@@ -40,7 +40,7 @@ def run_tests(workshop: Workshop, repository: Repository, span: Span, trusted: s
                 trial = _with_base(trial, runs, base)
             trials.append(_with_old_code(_with_rerun(trial, runs, head), runs, base, head))
         found = evidence(span, change, trials)
-    observations = merged(found.observations, tampering(repository, span, diff), diff)
+    observations = merged(found.observations, tampering.observations(change.revisions), diff)
     return found.but(observations=tuple(observations))
 
 

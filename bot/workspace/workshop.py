@@ -1,6 +1,5 @@
 """Running a project's commands: dependencies are installed once, then lent read-only."""
 
-import hashlib
 import json
 import os
 import re
@@ -14,7 +13,7 @@ from posixpath import basename
 
 from bot.core.config import CONFIG_PATH
 from bot.core.errors import GatecrewError
-from bot.core.text import clip, fenced
+from bot.core.text import clip, digest, fenced
 from bot.workspace.own_code import installed_copies
 from bot.workspace.repository import Repository
 from bot.workspace.sandbox import Job, Outcome, Sandbox
@@ -158,4 +157,4 @@ def _fingerprint(repository: Repository, trusted: str, command: str) -> str:
         for entry in repository.entries(trusted, recursive=True)
         if entry.path in command or basename(entry.path) in words or _MANIFEST.search(entry.path)
     ]
-    return hashlib.sha256(json.dumps([command, manifests]).encode()).hexdigest()[:24]
+    return digest(json.dumps([command, manifests]))

@@ -35,6 +35,11 @@ def suites(found):
     ("files", "packages"),
     [
         (empty("test_a.py"), ""),
+        (
+            empty("test_a.py requirements/base.txt requirements/dev.txt requirements/prod.txt"),
+            "-r requirements/base.txt -r requirements/dev.txt",
+        ),
+        (empty("requirements/test.txt requirements/dev.txt"), "-r requirements/test.txt"),
         (empty("setup.py requirements.txt"), "-r requirements.txt -e .[test,tests,testing,dev]"),
         (
             {
@@ -76,6 +81,9 @@ def test_what_a_python_project_has_installed(files, packages):
         (npm(test="eslint . && npm run unit", unit="nyc mocha"), ":Mocha"),
         (npm(test="jest && mocha"), ":Npm"),
         (npm(test='echo "Error: no test specified" && exit 1'), ""),
+        (npm(test='echo "No tests; yet" && exit 0'), ""),
+        (npm(test="echo Testing && tape"), ":Npm"),
+        (npm(test="pnpm -r test") | npm("p/a/", test="vitest"), "p/a:Vitest"),
         (npm("", ["p/*"], test="npm test --workspaces") | npm("p/a/", test="vitest"), "p/a:Vitest"),
         (empty("go.mod a_test.go tools/go.mod x/testdata/go.mod"), ":GoTest tools:GoTest"),
         (empty("setup.py test_a.py tests/requirements.txt deploy/requirements.txt"), ":Pytest"),
@@ -96,6 +104,48 @@ def test_tests_that_nothing_runs_are_missed_until_the_config_speaks_of_them():
     assert planned(files).misses(files) == ["web/a.spec.js"]
     for settings in ("folders.web.test = 'karma'", "folders.'web/'.test = ''", "commands.test='x'"):
         assert planned(files, settings).misses(files) == []
+
+
+def test_a_package_with_no_tests_is_built_unless_its_workspace_sees_to_that():
+    files = empty("setup.py") | npm("web/", build="tsc")
+    found = planned(files)
+
+    assert found.test == "(cd web && npm run build) && python -m pytest -q"
+    assert "(cd web && " in found.setup
+    assert found.among(["setup.py"]).build == ""
+    assert planned(files | npm("", ["web"], build="turbo build")).build == "npm run build"
+
+
+@pytest.mark.parametrize(
+    ("files", "tool"),
+    [
+        ({"pnpm-workspace.yaml": "packages:\n  - 'p/*'\n"} | npm("p/a/", test="jest"), "pnpm@10"),
+        ({"package.json": '{"packageManager": "pnpm@9.1.0+sha1.f", "scripts": {"test": "jest"}}'},
+         "pnpm@9.1.0"),
+        (empty("yarn.lock"), "yarn@1"),
+        ({"yarn.lock": "\n__metadata:\n"}, "@yarnpkg/cli-dist@4"),
+    ],
+)  # fmt: skip
+def test_the_lock_file_chooses_the_installer(files, tool):
+    setup = planned(npm(test="jest") | files).setup
+
+    assert f" {tool} && " in setup
+    assert "--no-package-lock" not in setup
+
+
+def test_django_is_given_its_settings_unless_pytest_has_them():
+    files = {"manage.py": "setdefault('DJANGO_SETTINGS_MODULE', 'site.dev')", "test_a.py": ""}
+    told = planned(files | {"pytest.ini": "[pytest]\nDJANGO_SETTINGS_MODULE = site.test"})
+
+    assert planned(files).test == "python -m pytest -q --ds=site.dev"
+    assert (told.test, "pytest-django" in told.setup) == ("python -m pytest -q", True)
+
+
+def test_an_application_of_poetrys_is_installed_by_poetry():
+    setup = planned({"pyproject.toml": "[build-system]\n[tool.poetry]\npackage-mode = false"}).setup
+
+    assert "poetry install" in setup
+    assert "-e .[" not in setup
 
 
 def test_the_config_replaces_only_what_it_names():

@@ -241,3 +241,34 @@ def test_a_test_edited_to_agree_with_the_code_is_reported_and_one_added_to_is_no
     )
 
     assert (keys(agreeing), keys(added_to)) == (["rewritten:test_a.py"], [])
+
+
+def test_a_pipe_hides_no_failure(lab):
+    lab = lab("", "grep -q one shop.py | tee log", build="test ! -e bad | cat")
+
+    assert lab.change(MORE).summary == "The test command passed."
+    assert lab.change({"shop.py": ""}).summary == "The test command exited with status 1."
+    assert lab.change({"bad": ""}).summary == "The build failed."
+
+
+def test_a_failure_is_excused_only_if_unedited_and_the_same(lab):
+    bad = "assert shop.one() == 1\n    assert object() is os.times"
+    lab = lab(file(good="pass", bad=bad))
+
+    shifted = lab.change({"test_a.py": file("\n\n", good="pass", bad=bad)})
+    earlier = lab.change({"shop.py": SHOP.replace("1", "7")})
+    edited = lab.change({"test_a.py": file(good="pass", bad=f"shop.one()\n    {bad}")})
+
+    assert shifted.already_failing == ("test_a.py::test_bad",)
+    assert earlier.summary == edited.summary == "1 test failed: test_a.py::test_bad."
+
+
+def test_an_expectation_is_watched_outside_its_test_too(lab):
+    golden = "assert str(shop.one()) == open('tests/want').read()"
+    lab = lab(file(a="pass", b=golden))
+    lab.base = lab.project.commit({"tests/want": "1"})
+
+    evidence = lab.change({"shop.py": SHOP.replace("1", "7"), "tests/want": "7"})
+
+    assert keys(evidence) == ["rewritten:test_a.py"]
+    assert evidence.observations[0].body.endswith(": `test_b`.")

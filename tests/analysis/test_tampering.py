@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.analysis.tampering import Revision, observations, tampering
+from bot.analysis.qa.files import Tree
+from bot.analysis.tampering import Revision, observations, revisions_of
 from bot.core.diff import FileChange
-from bot.core.values import Span
 from bot.workspace.repository import Repository
 from tests.support.project import Project
 
@@ -210,8 +210,9 @@ def after(tmp_path):
     repository, base = Repository(project.path / ".git"), project.git("rev-parse", "HEAD")
 
     def commit(files):
-        span = Span(base=base, head=project.commit(files))
-        return tampering(repository, span, repository.diff(span.base, span.head))
+        head = project.commit(files)
+        trees = Tree(repository, base), Tree(repository, head)
+        return observations(revisions_of(repository.diff(base, head), *trees))
 
     return commit
 

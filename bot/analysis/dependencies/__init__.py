@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from bot.analysis.dependencies.manifests import Need, reader_of, setup_strings
-from bot.core.diff import as_text
+from bot.analysis.qa.files import plain_text
 from bot.core.text import one_line
 
 _OTHER_MANIFESTS = re.compile(
@@ -55,9 +55,9 @@ def new_dependencies(path: str, old: bytes, new: bytes) -> list[str]:
 
 
 def _text(content: bytes) -> str:
-    if (text := as_text(content)) is None:
+    if (text := plain_text(content)) is None:
         raise ValueError("binary")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return text
 
 
 def _compare(path: str, old: str, new: str) -> list[str]:

@@ -44,6 +44,12 @@ def reader_of(path: str) -> Reader | None:
     return _requirements if is_list and name.endswith((".txt", ".in")) else _READERS.get(name)
 
 
+def packages_in(name: str, text: str) -> set[str]:
+    """Those that a manifest names, or that a setup.py may."""
+    read = reader_of(name)
+    return {need.package for need in (read(text) if read else map(_pep, setup_strings(text)))}
+
+
 def _requirements(text: str) -> Iterator[Need]:
     lines = (re.split(r"(?:^|\s)#", line)[0] for line in text.splitlines())
     for line in "\n".join(lines).replace("\\\n", "").splitlines():
@@ -67,14 +73,14 @@ def _pep(requirement: str, setting: str = "") -> Need:
     wanted = parts["wanted"] or ""
     wanted = f"@ {wanted[1:].strip()}" if wanted.startswith("@") else _sorted(wanted.strip("() "))
     marker = "".join((parts["marker"] or "").split()).replace('"', "'")
-    return Need(_canonical(parts["name"]), extras + wanted + marker, setting)
+    return Need(canonical(parts["name"]), extras + wanted + marker, setting)
 
 
 def _sorted(items: str) -> str:
     return ",".join(sorted(filter(None, "".join(items.split()).split(","))))
 
 
-def _canonical(name: str) -> str:
+def canonical(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
@@ -86,16 +92,23 @@ def _pyproject(text: str) -> Iterator[Need]:
     yield from _lists(document.get("dependency-groups", {}))
     yield from _lists(document.get("build-system", {}).get("requires", []))
     poetry = tools.get("poetry", {})
-    groups = [group.get("dependencies", {}) for group in poetry.get("group", {}).values()]
-    for table in (poetry.get("dependencies", {}), poetry.get("dev-dependencies", {}), *groups):
-        yield from (need for need in _table(table, _canonical) if need.package != "python")
-    yield from _table(poetry.get("requires-plugins", {}), _canonical)
+    for table in (poetry.get("dependencies", {}), *poetry_groups(document).values()):
+        yield from (need for need in _table(table, canonical) if need.package != "python")
+    yield from _table(poetry.get("requires-plugins", {}), canonical)
     yield from _sources(poetry.get("source", []))
-    yield from _table(tools.get("uv", {}).get("sources", {}), _canonical, "source")
+    yield from _table(tools.get("uv", {}).get("sources", {}), canonical, "source")
     overrides = tools.get("pdm", {}).get("resolution", {}).get("overrides", {})
-    yield from _table(overrides, _canonical, "override")
+    yield from _table(overrides, canonical, "override")
     for name in ("uv", "pdm", "hatch", "rye", "tox", "setuptools"):
         yield from _tool(tools.get(name, {}))
+
+
+def poetry_groups(pyproject: Json) -> Json:
+    poetry = pyproject.get("tool", {}).get("poetry", {})
+    groups = {name: each.get("dependencies", {}) for name, each in poetry.get("group", {}).items()}
+    if old_style := poetry.get("dev-dependencies"):
+        groups["dev"] = old_style | groups.get("dev", {})
+    return groups
 
 
 def _tool(table: Json) -> Iterator[Need]:
@@ -147,7 +160,7 @@ def _pipfile(text: str) -> Iterator[Need]:
         if name == "source":
             yield from _sources(section)
         elif name not in ("requires", "scripts", "pipenv"):  # any other is a group of packages
-            yield from _table(section, _canonical)
+            yield from _table(section, canonical)
 
 
 def parse_ini(text: str) -> dict[str, dict[str, str]]:

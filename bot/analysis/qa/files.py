@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.core.diff import decode
+from bot.core.diff import as_text
 from bot.workspace.process import line
 from bot.workspace.repository import Repository
 from bot.workspace.sandbox import WORK
@@ -27,7 +27,7 @@ class Tree(Files):
     def __getitem__(self, path: str) -> str:
         if path not in self._texts:
             content = self._repository.content(self._entries[path])
-            self._texts[path] = decode(content).removeprefix("\ufeff")
+            self._texts[path] = plain_text(content) or ""
         return self._texts[path]
 
     def __contains__(self, path: object) -> bool:
@@ -80,6 +80,12 @@ class Folder:
     def find(self, name: str) -> str | None:
         """The same, if the repository has that file. Some tools name it from the root."""
         return next((path for path in (self.path_of(name), name) if path in self.files), None)
+
+
+def plain_text(content: bytes) -> str | None:
+    """The same text whatever editor saved it, or None if it is binary."""
+    text = as_text(content)
+    return text and text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def holds(folder: str, path: str) -> bool:

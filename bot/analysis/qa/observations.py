@@ -1,18 +1,16 @@
 """What is wrong with a change's tests, even if none of them fails."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from bot.analysis.inference import holds_tests
-from bot.analysis.qa.change import Change, family
+from bot.analysis.qa.change import Change
+from bot.analysis.qa.definitions import Definition, family, naming
 from bot.analysis.qa.results import Case, a_few
 from bot.analysis.qa.trial import Trial
 from bot.core.diff import Diff
 from bot.core.findings import Observation
 from bot.core.text import digest, fenced
-
-_DECLARES_A_TEST = re.compile(r"def test|func Test(?!Main\b)|#\[[\w:]*test|\b(it|test)[(.]|@Test")
 
 
 def observe(change: Change, trials: Sequence[Trial]) -> list[Observation]:
@@ -55,14 +53,14 @@ def _lost(trial: Trial) -> Iterator[Observation]:
 
 def _rewritten(trial: Trial) -> Iterator[Observation]:
     """Editing a test until it agrees with the code leaves an assertion that looks as firm."""
-    edited = filter(trial.change.takes_from, trial.head.having("passed"))
-    for path, tests in _by_file(filter(trial.fails_on_old_code, edited)).items():
+    for path, tests in _by_file(trial.rewritten).items():
+        taken = {line for test in tests for line in trial.change.taken_from(test)}
         yield Observation(
-            key=_key("rewritten", path, tests),
+            key=_key("rewritten", path or trial.suite.folder, tests, *taken),
             path=path,
             line=trial.change.line_of(tests[0]),
             title="Existing tests now expect something else",
-            body=f"These were edited, and no longer pass on the old code: {_names(tests)}.",
+            body=f"These, or their data, were edited to suit the new code: {_names(tests)}.",
             remedy="Put back what each expected, unless that behaviour was meant to change.",
         )
 
@@ -83,7 +81,7 @@ def _all_skipped(trial: Trial) -> Iterator[Observation]:
     for path, tests in _by_file(filter(trial.is_new, trial.head.cases)).items():
         if all(test.status == "skipped" for test in tests):
             yield Observation(
-                key=f"skipped:{path or trial.suite.folder}",
+                key=_key("skipped", path or trial.suite.folder, tests),
                 path=path,
                 line=trial.change.line_of(tests[0]),
                 title="The new tests were all skipped",
@@ -98,7 +96,7 @@ def _proving_nothing(trial: Trial) -> Iterator[Observation]:
     for path, tests in _by_file(filter(trial.is_new, trial.head.having("passed"))).items():
         if all(trial.fails_on_old_code(test) is False for test in tests):
             yield Observation(
-                key=f"passes-on-old-code:{path or trial.suite.folder}",
+                key=_key("passes-on-old-code", path or trial.suite.folder, tests),
                 path=path,
                 line=trial.change.line_of(tests[0]),
                 title="The new tests pass without the change",
@@ -108,28 +106,45 @@ def _proving_nothing(trial: Trial) -> Iterator[Observation]:
 
 
 def _unrun(change: Change, trials: Sequence[Trial]) -> Iterator[Observation]:
-    """A new file of tests that the runner does not pick up could hold any number that fail."""
-    ran = {case.path for trial in trials for case in trial.head.cases}
-    for path in filter(holds_tests, change.tests):
+    """A new test that the runner does not pick up could be one that fails."""
+    for path, written in change.new_tests.items():
         reaching = [trial for trial in trials if trial.suite.reaches(path)]
-        would_show = reaching and all(trial.names_its_files for trial in reaching)
-        if would_show and path not in ran and _is_new_with_tests(change, path):
+        if not (reaching and all(trial.names_its_files for trial in reaching)):
+            continue
+        file_ran = any(case.path == path for trial in reaching for case in trial.head.cases)
+        # Among tests that run, what checks nothing may be a helper with a test's name.
+        unrun = [
+            test
+            for test in written
+            if (test.checks or not (file_ran or test.name.startswith("Example")))
+            and not any(_ran(test, trial) for trial in reaching)
+        ]
+        if unrun and (file_ran or holds_tests(path)):
             yield Observation(
-                key=f"unrun:{path}",
+                key=_key("unrun", path, [], *(repr((each.suites, each.name)) for each in unrun)),
                 path=path,
-                title="No test in this new file ran",
-                body="It is named like a file of tests, but the runner reported none from it.",
-                remedy="Put its tests where the runner finds them.",
+                line=unrun[0].line,
+                title="New tests never ran",
+                body=f"The runner did not report {_names(unrun)}. It may not collect such a file "
+                "or class, a later test may have the same name, or a build tag, a feature or a "
+                "filter may leave it out.",
+                remedy="Put each where the runner finds it, unless it is meant to run elsewhere.",
             )
 
 
-def _is_new_with_tests(change: Change, path: str) -> bool:
-    return path not in change.base and bool(_DECLARES_A_TEST.search(change.head.get(path, "")))
+def _ran(test: Definition, trial: Trial) -> bool:
+    for case in trial.head.cases:
+        if case.path != test.path:  # a class may inherit it in another file
+            if trial.is_new(case) and naming(test).search(case.name):
+                return True
+        elif test in (known := trial.change.now.of(case)) or (not known and trial.is_new(case)):
+            return True  # a name that is worked out as the tests run could be any test's
+    return False
 
 
-def _key(kind: str, place: str | None, tests: Iterable[Case]) -> str:
+def _key(kind: str, place: str | None, tests: Iterable[Case], *facts: str) -> str:
     """A waiver is for these tests, and not for any that meet the same fate later."""
-    return f"{kind}:{place}:{digest(*sorted({*map(family, tests)}))}"
+    return f"{kind}:{place}:{digest(*sorted({*map(family, tests), *facts}))}"
 
 
 def _by_file(tests: Iterable[Case]) -> dict[str | None, list[Case]]:
@@ -139,5 +154,5 @@ def _by_file(tests: Iterable[Case]) -> dict[str | None, list[Case]]:
     return files
 
 
-def _names(tests: Sequence[Case]) -> str:
+def _names(tests: Sequence[Case | Definition]) -> str:
     return a_few([f"`{test.name}`" for test in tests], shown=10, width=400)

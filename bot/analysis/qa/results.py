@@ -21,6 +21,7 @@ class Case(Value):
     name: str
     status: Status
     detail: str = ""  # why it did not pass
+    symptom: str = ""  # the same for two failures that are alike
 
     @property
     def id(self) -> str:

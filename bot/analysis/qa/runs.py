@@ -1,6 +1,5 @@
 """Running a suite on a tree, in the sandbox, and collecting what it leaves."""
 
-import hashlib
 import json
 import shutil
 import tempfile
@@ -14,8 +13,9 @@ from typing import TypeVar
 from bot.analysis.qa.files import Folder, Tree
 from bot.analysis.qa.readers import coverage
 from bot.analysis.qa.results import BUILD_FAILED, Hits, Results
-from bot.analysis.qa.suite import TEST_SECONDS, Suite, in_turn
-from bot.core.text import clip
+from bot.analysis.qa.suite import TEST_SECONDS, Suite, in_turn, strictly
+from bot.analysis.qa.symptoms import with_symptom
+from bot.core.text import clip, digest
 from bot.workspace.repository import Repository
 from bot.workspace.sandbox import COVERAGE_NAME
 from bot.workspace.workshop import Installation, Workshop
@@ -54,6 +54,7 @@ class Runs:
             folder = Folder(self.suite.folder, tree)
             cases = _read(reports / self.suite.report_name, self.suite.read, folder)
             hits = _read(reports / COVERAGE_NAME, coverage.read, folder)
+        cases = cases and [with_symptom(case, tree) for case in cases]
         results = self.suite.results(self.suite.within(self.suite.test), outcome, cases)
         return results, hits if results.finished else None
 
@@ -82,13 +83,12 @@ class Runs:
 
     @property
     def _build(self) -> str:
-        return in_turn(self.shared_build, self.suite.within(self.suite.build))
+        return strictly(in_turn(self.shared_build, self.suite.within(self.suite.build)))
 
     def _record(self, tree: Tree) -> Path:
         command = self.suite.within(self.suite.reporting())
         facts = [tree.id, self._build, command, str(self.installation.environment)]
-        name = hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]
-        return self.workshop.folder / "results" / f"{name}.json"
+        return self.workshop.folder / "results" / f"{digest(json.dumps(facts))}.json"
 
 
 def _age(file: Path) -> float:

@@ -14,9 +14,15 @@ from bot.workspace.sandbox import REPORT_NAME, Outcome
 
 TEST_SECONDS = 1800
 _NO_TESTS = re.compile(
-    r"^\W*(Ran 0 tests|tests 0$|0 passing|(Error: )?No test(s| files) found|no tests ran)",
+    r"^\W*(Ran 0 tests|(tests|pass) 0$|0 passing|(Error: )?No test(s| files) found|no tests ran)"
+    r"|^\W*(\d+ (skipped|deselected|warnings?),? )+in \d|^Tests: +(\d+ (skipped|todo), )+\d+ total"
+    r"|^Ran (?P<all>\d+) tests? in .*\s+OK \(skipped=(?P=all)\)"
+    r"|\[no test(s to run| files)\]|^\t\S+\t+coverage: 0\.0%|^test result: ok\. 0 passed",
     re.MULTILINE,
 )
+# Go and cargo speak of each package in turn, and one may well have no tests.
+_SOME_TESTS = re.compile(r"^ok +\t(?!.*\[no tests)|^test result: ok\. [1-9]", re.MULTILINE)
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _FAIL_FAST = re.compile(r"\s(-[a-z]?x[a-z]*|-[bf]|--(bail|exitfirst|maxfail)|--?fail-?fast)\b")
 # What hides its steps from us.
 _SCRIPT = re.compile(r"\.sh\b|(^|\s)(\./|((ba)?sh|just|make|nox|tox|npm|pnpm|yarn)\s)")
@@ -59,7 +65,7 @@ class Suite:
 
     def reporting(self, only: Sequence[str] = ()) -> str:
         """The command that leaves a report. It may leave out all test files but `only`."""
-        return self.test
+        return strictly(self.test)
 
     def measuring(self, sources: Sequence[str]) -> str:
         """The command that also leaves coverage, of these files at least, if any can."""
@@ -115,7 +121,8 @@ class Suite:
             places = list(dict.fromkeys(case.id or "the runner" for case in broken))
             return f"Tests did not build, load or finish: {a_few(places)}."
         failures = len(results.having("failed"))
-        found_none = _NO_TESTS.search(outcome.output) or (reported and outcome.status == 0)
+        says_none = _NO_TESTS.search(outcome.output) and not _SOME_TESTS.search(outcome.output)
+        found_none = says_none or (reported and outcome.status == 0)
         is_only_that = outcome.status in (0, 5) or not self.stops_at_a_failure
         if found_none and is_only_that and not results.having("passed", "failed"):
             return NOTHING_RAN
@@ -139,6 +146,20 @@ def _steps(commands: Sequence[str]) -> Iterator[str]:
             yield f"({command}\n)"
         else:
             yield f"({command})" if _ESCAPES_A_CHAIN.search(command) else command
+
+
+def unquoted(command: str) -> str:
+    return _QUOTED.sub("", command)
+
+
+def has_pipe(command: str) -> bool:
+    return "|" in unquoted(command).replace("||", "")
+
+
+def strictly(command: str) -> str:
+    """So that `pytest | tee log` fails if pytest does. Not every `sh` has the option for that."""
+    shell = '"$(command -v bash || echo sh)" -o pipefail'
+    return f"{shell} -c {shlex.quote(command)}" if has_pipe(command) else command
 
 
 def and_then(test: str, collect: str) -> str:

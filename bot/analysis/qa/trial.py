@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from posixpath import dirname
 
-from bot.analysis.qa.change import Change, family, text_of
-from bot.analysis.qa.files import Files
+from bot.analysis.qa.change import Change
+from bot.analysis.qa.definitions import family
 from bot.analysis.qa.results import Case, Hits, Results
 from bot.analysis.qa.suite import Suite
 from bot.core.paths import is_test
@@ -26,12 +26,14 @@ class Trial:
     def already_failing(self) -> list[Case]:
         """The failures that are not the change's. There are none if any could hide another."""
         vanished = any(not self._was_edited(case) for case in self._gone)
-        return self.failing_on_both if self.head.whole and not vanished else []
+        return self.failing_alike if self.head.whole and not vanished else []
 
     @cached_property
-    def failing_on_both(self) -> list[Case]:
-        failing = {case.id for case in self._on_base.values() if case.status == "failed"}
-        return [case for case in self.head.having("failed") if case.id in failing]
+    def failing_alike(self) -> list[Case]:
+        """Those that the change did not edit, and that fail just as they do on the base."""
+        before = {case.id: case.symptom for case in self._on_base.values() if _failed(case)}
+        alike = (case for case in self.head.having("failed") if before.get(case.id) == case.symptom)
+        return [case for case in alike if not self.change.rewrites(case)]
 
     @cached_property
     def failures(self) -> list[Case]:
@@ -46,6 +48,18 @@ class Trial:
         skipped = (self._forerunners.get(case.id) for case in self.head.having("skipped"))
         missing = [*self._gone, *filter(None, skipped)]
         return [case for case in missing if case.status in ("passed", "flaky")]
+
+    @cached_property
+    def rewritten(self) -> list[Case]:
+        """Tests that pass because what they expect, or depend on, was altered."""
+        return [
+            test
+            for test in self.head.having("passed")
+            if (before := self._forerunners.get(test.id))
+            if before.status == "passed" or self.change.rewrites(test)
+            if self.change.reasserts_inline(test)
+            or (self.fails_on_old_code(test) and self.change.taken_from(test))
+        ]
 
     @cached_property
     def names_its_files(self) -> bool:
@@ -86,6 +100,9 @@ class Trial:
     def _was_edited(self, test: Case) -> bool:
         return self.change.touches(test.path) if test.path else bool(self.change.tests)
 
+    def _lost_lines(self, test: Case) -> bool:
+        return self._was_edited(test) and bool(self.change.taken_from(test))
+
     @cached_property
     def _on_base(self) -> dict[str, Case]:
         return _tests(self.base)
@@ -102,20 +119,19 @@ class Trial:
     @cached_property
     def _forerunners(self) -> dict[str, Case]:
         """For each test of the head, the same test on the base."""
-        likenesses: list[Callable[[Case, Files], object]] = [
+        likenesses: list[Callable[[Case, bool], object]] = [
             lambda case, _: case.id,
-            # Moved to another file. By name alone, a new test could hide the loss of an old one.
-            lambda case, files: (case.name, text_of(case, files)),
+            self.change.identity,
             # Parameters such as the time of day differ from run to run.
-            lambda case, _: case.id if self._was_edited(case) else (case.path, family(case)),
+            lambda case, _: case.id if self._lost_lines(case) else (case.path, family(case)),
         ]
         unpaired, pairs = dict(self._on_base), dict[str, Case]()
         for likeness in likenesses:
             alike = defaultdict(list)
             for case in reversed(unpaired.values()):
-                alike[likeness(case, self.change.base)].append(case.id)
+                alike[likeness(case, True)].append(case.id)
             for case in self.head.cases:
-                if case.id not in pairs and (ids := alike.get(likeness(case, self.change.head))):
+                if case.id not in pairs and (ids := alike.get(likeness(case, False))):
                     pairs[case.id] = unpaired.pop(ids.pop())
         return pairs
 

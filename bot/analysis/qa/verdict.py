@@ -47,7 +47,7 @@ def _fault(trial: Trial) -> str | None:
     if head.fault:
         return head.fault
     if failures := trial.failures:
-        note = _NOT_EXCUSED if failures == trial.failing_on_both else ""
+        note = _NOT_EXCUSED if failures == trial.failing_alike else ""
         names = a_few([test.id for test in failures])
         return f"{counted(len(failures), 'test')} failed: {names}.{note}"
     if head.cut_short:

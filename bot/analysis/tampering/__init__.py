@@ -1,29 +1,27 @@
 """Signs that a change passes its tests by doing less testing."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from posixpath import basename
 from typing import NamedTuple
 
-from bot.analysis.tampering.cases import Case, cases_in, helpers_in
-from bot.analysis.tampering.languages import GO, RUST, language_of
+from bot.analysis.qa.files import Files
+from bot.analysis.tampering.cases import cases_in, helpers_in
+from bot.analysis.tampering.languages import GO, PYTHON, RUST, language_of
 from bot.analysis.tampering.losses import Kind, Loss, Tests, losses
 from bot.analysis.tampering.runner import reader_of, runner_changes
-from bot.core.diff import Diff, FileChange, as_text
+from bot.core.diff import Diff, FileChange
 from bot.core.findings import Observation
-from bot.core.paths import is_test
-from bot.core.text import code_span
-from bot.core.values import Span
-from bot.workspace.repository import Repository
+from bot.core.paths import is_borrowed, is_test
+from bot.core.text import code_span, digest
 
 _WORDING: dict[Kind, tuple[str, str]] = {
     "lost": ("Tests were deleted or skipped", "Run them again, or say why they no longer apply."),
     "weakened": ("Tests check less than before", "Restore the checks, or say why they were wrong."),
     "runner": ("The test runner's configuration changed", "Undo it, or say why it is needed."),
 }
-_NEVER_RUN = re.compile(r"(^|/)(testdata|_*fixtures_*|node_modules|vendor|third_party)/")
+_SAMPLES = re.compile(r"(^|/)(testdata|_*fixtures_*)/")
 _MOST_LISTED = 10
 
 
@@ -33,22 +31,26 @@ class Revision(NamedTuple):
     new: str
 
 
-def tampering(repository: Repository, span: Span, diff: Diff) -> list[Observation]:
-    def text(commit: str, path: str, blob: str | None) -> str:
-        content = repository.read(commit, path) if blob else None
-        return (as_text(content or b"") or "").removeprefix("\ufeff").replace("\r\n", "\n")
+def revisions_of(diff: Diff, base: Files, head: Files) -> list[Revision]:
+    """The changed files that may hold tests, or a runner's settings."""
+    return [
+        Revision(
+            file,
+            base[file.old_path] if file.old_blob else "",
+            head[file.path] if file.blob else "",
+        )
+        for file in diff.files
+        if any(_holds_tests(path) or _is_settings(path) for path in (file.old_path, file.path))
+    ]
 
-    return observations(
-        [
-            Revision(
-                file,
-                text(span.base, file.old_path, file.old_blob),
-                text(span.head, file.path, file.blob),
-            )
-            for file in diff.files
-            if any(_holds_tests(path) or _is_settings(path) for path in (file.old_path, file.path))
-        ]
-    )
+
+def tests_in(revisions: list[Revision]) -> tuple[Tests, Tests]:
+    """Before the change and after it, both by the paths that their files have now."""
+    before, after = Tests([], [], []), Tests([], [], [])
+    for file, old, new in revisions:
+        _read(file.old_path, file.path, old, into=before)
+        _read(file.path, file.path, "" if _is_hidden(file) else new, into=after)
+    return before, after
 
 
 def observations(revisions: list[Revision]) -> list[Observation]:
@@ -60,9 +62,13 @@ def observations(revisions: list[Revision]) -> list[Observation]:
     return [_observation(files[path], kind, grouped[path, kind]) for path, kind in sorted(grouped)]
 
 
+def is_never_run(path: str) -> bool:
+    return is_borrowed(path) or bool(_SAMPLES.search(path))
+
+
 def _holds_tests(path: str) -> bool:
     language = language_of(path)
-    if _NEVER_RUN.search(path):
+    if is_never_run(path):
         return False
     if language is GO:
         return path.endswith("_test.go")
@@ -75,16 +81,15 @@ def _is_named_as_test(path: str) -> bool:
 
 
 def _is_settings(path: str) -> bool:
-    return bool(reader_of(path)) and not _NEVER_RUN.search(path)
+    return bool(reader_of(path)) and not is_never_run(path)
 
 
 def _test_losses(revisions: list[Revision]) -> Iterator[Loss]:
-    before, after = Tests([], []), Tests([], [])
-    for file, old, new in revisions:
-        old_cases = _read(file.old_path, file.path, old, into=before)
-        _read(file.path, file.path, "" if _is_hidden(file) else new, into=after)
+    before, after = tests_in(revisions)
+    understood = {case.path for case in before.cases}
+    for file, old, _ in revisions:
         was_tests = old.strip() and _holds_tests(file.old_path) and _is_named_as_test(file.old_path)
-        if was_tests and not old_cases and (not file.blob or _is_hidden(file)):
+        if was_tests and file.path not in understood and (not file.blob or _is_hidden(file)):
             yield Loss("lost", file.path, basename(file.old_path), "was deleted", None, 1, True)
     yield from losses(before, after)
 
@@ -97,14 +102,17 @@ def _is_hidden(file: FileChange) -> bool:
     return _is_named_as_test(file.old_path) and not (_is_named_as_test(file.path) or by_folder)
 
 
-def _read(path: str, now_at: str, source: str, into: Tests) -> list[Case]:
+def _read(path: str, now_at: str, source: str, into: Tests) -> None:
     if not (language := language_of(path)) or not _holds_tests(path):
-        return []
+        return
     root = language.outline(source)
-    into.cases.extend(cases := cases_in(now_at, root, language))
+    cases = cases_in(now_at, root, language)
+    last = {(case.suites, case.name): case for case in cases}
+    for case in cases:
+        is_shadowed = language is PYTHON and last[case.suites, case.name] is not case
+        (into.shadowed if is_shadowed else into.cases).append(case)
     if is_test(path):  # the other functions of a Rust source file are the program
         into.helpers.extend(helpers_in(now_at, root, language))
-    return cases
 
 
 def _runner_losses(revisions: list[Revision]) -> Iterator[Loss]:
@@ -125,7 +133,7 @@ def _observation(file: FileChange, kind: Kind, found: list[Loss]) -> Observation
     if len(found) > _MOST_LISTED:
         sentences.append(f"And {len(found) - _MOST_LISTED} more.")
     return Observation(
-        key=f"{kind}:{file.path}:{hashlib.sha256(ascii(facts).encode()).hexdigest()[:8]}",
+        key=f"{kind}:{file.path}:{digest(ascii(facts))}",
         severity="blocking",
         path=file.path,
         line=_place(file, found[0]),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from bot.analysis.tampering.languages import PYTHON, Language
+from bot.analysis.tampering.languages import Language
 from bot.analysis.tampering.outline import Statement
 
 
@@ -32,6 +32,7 @@ class Case:
     suites: tuple[str, ...]
     name: str
     line: int
+    end: int
     body: tuple[str, ...]
     checks: tuple[Check, ...]
     skips: frozenset[Skip]
@@ -88,7 +89,7 @@ _ALWAYS = re.compile(
 _BRANCH = re.compile(r"(\} ?)?(if|elif|else|except|catch|case|default|match|switch|unless)\b")
 _FUNCTION = re.compile(r"\b(def|function|func|fn|class)\b|=> *\{|-> *\{|\| *\{")
 _DEFINITION = re.compile(r"(\w+ )*(def|function|func|fn|fun|const|void) (?P<name>\w+)")
-_LOOP = re.compile(r"^for\b|\.(forEach|each|parametrize)\b")
+LOOP = re.compile(r"^for\b|\.(forEach|each|parametrize)\b")
 _SET_UP = re.compile(r"(?i)\b(set_?up\w*|before\w*|autouse)\b")
 _RETURN = re.compile(r"(if\b.*[):{] *)?return\b(?!.*\b(err|error|e)\b)")
 _SMOTHERS = re.compile(
@@ -99,10 +100,7 @@ _LONGEST = 500  # of a statement, what the patterns that backtrack may see
 
 
 def cases_in(path: str, root: Statement, language: Language) -> list[Case]:
-    cases = list(_cases(path, root, language, (), frozenset()))
-    if language is PYTHON:  # a second definition replaces the first
-        return list({(case.suites, case.name): case for case in cases}.values())
-    return cases
+    return list(_cases(path, root, language, (), frozenset()))
 
 
 def helpers_in(path: str, block: Statement, language: Language) -> Iterator[Case]:
@@ -202,10 +200,11 @@ def _case(
         suites=suites,
         name=name,
         line=min(each.line for each in (*test.annotations, test)),
+        end=max(each.end for each in test.walk()),
         body=tuple(filter(None, (statement.gist for statement in body))),
         checks=tuple(check for _, check in checks),
         skips=skips.union(*map(_skips, test.body)),
-        loops=sum(bool(_LOOP.search(each.shape)) for each in (*test.annotations, *test.walk())),
+        loops=sum(bool(LOOP.search(each.shape)) for each in (*test.annotations, *test.walk())),
         escapes=tuple(each.gist for each in _escapes(test, last)),
     )
 

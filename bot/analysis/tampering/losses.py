@@ -41,18 +41,19 @@ class Tests(NamedTuple):
 
     cases: list[Case]
     helpers: list[Case]
+    shadowed: list[Case]  # replaced by a later definition of the same name
 
 
 def losses(before: Tests, after: Tests) -> Iterator[Loss]:
     helpers = {each.name: {check.gist for check in each.checks} for each in after.helpers}
     yield from _of_cases(before.cases, after.cases, helpers)
-    for old, new in _successors(before.helpers, after.helpers).items():
+    for old, new in successors_of(before.helpers, after.helpers).items():
         if weakening := _weakening(old, new, _handed(old, new, helpers)):
             yield weakening
 
 
 def _of_cases(before: list[Case], after: list[Case], helpers: _Checks) -> Iterator[Loss]:
-    successors = _successors(before, after)
+    successors = successors_of(before, after)
     dropped = _steps(before) - _steps(after)
     for old in before:
         # A test may be split, or merged into another, and each statement keep its neighbour.
@@ -76,7 +77,7 @@ def _steps(cases: list[Case]) -> Counter[tuple[str, str]]:
     return Counter(step for case in cases for step in pairwise(case.body))
 
 
-def _successors(before: list[Case], after: list[Case]) -> dict[Case, Case]:
+def successors_of(before: list[Case], after: list[Case]) -> dict[Case, Case]:
     successors: dict[Case, Case] = {}
     for identity in _IDENTITIES:
         taken = set(successors.values())

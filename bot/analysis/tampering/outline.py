@@ -23,6 +23,7 @@ class Statement:
     shape: str = ""  # the same, with the inside of each string blanked
     annotations: list["Statement"] = field(default_factory=list)
     body: list["Statement"] = field(default_factory=list)
+    end: int = 0  # its last line, not counting its body
 
     @cached_property
     def gist(self) -> str:
@@ -49,6 +50,7 @@ def outline(source: str, tokens: re.Pattern[str], head: re.Pattern[str]) -> Stat
         statement = lines[0]
         statement.text = " ".join(line.text for line in lines)
         statement.shape = " ".join(line.shape for line in lines)
+        statement.end = lines[-1].end
         if _ANNOTATION.match(statement.shape):
             annotations.append(statement)
             continue
@@ -96,7 +98,8 @@ def _lines(source: str, tokens: re.Pattern[str]) -> Iterator[Statement]:
         if piece == "\n":
             text, shape = "".join(texts), "".join(shapes)
             if text.strip():
-                yield Statement(start, len(text) - len(text.lstrip()), text.strip(), shape.strip())
+                indent = len(text) - len(text.lstrip())
+                yield Statement(start, indent, text.strip(), shape.strip(), end=number - 1)
             texts, shapes, start = [], [], number
         elif token.lastgroup == "string":
             texts.append(piece.strip())

@@ -18,7 +18,7 @@ _WHOLE_FILES = re.compile(
         (jest|vitest|playwright|cypress|ava|karma|nyc)([.-][\w-]+)?\.(config|conf|workspace)\.[\w.]+
       | \.(mocharc|nycrc|c8rc|taprc)(\.\w+)? | mocha\.opts | jasmine\.json | \.rspec | \.simplecov
       | phpunit\.(dist\.)?xml(\.dist)? | junit-platform\.properties | testng\.xml
-      | (nextest|\.?tarpaulin|\.?pytest)\.toml | [^/]*\.runsettings
+      | (nextest|\.?tarpaulin)\.toml | [^/]*\.runsettings
     )$""",
     re.VERBOSE,
 )
@@ -138,11 +138,15 @@ def _test_main(text: str) -> Json:
     return {"TestMain": [s.gist for s in steps if re.search(r"\.Run\(|Exit\(|^return", s.shape)]}
 
 
+PYTEST_FILES = {
+    name: _settings(tomllib.loads if name.endswith(".toml") else parse_ini, _PYTHON_SETTING)
+    for name in (
+        *("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
+        *("pyproject.toml", "setup.cfg", "tox.ini"),
+    )
+}
 _READERS: dict[str, Callable[[str], Json]] = {
-    "pyproject.toml": _settings(tomllib.loads, _PYTHON_SETTING),
-    **dict.fromkeys(
-        ("pytest.ini", ".pytest.ini", "setup.cfg", "tox.ini"), _settings(parse_ini, _PYTHON_SETTING)
-    ),
+    **PYTEST_FILES,
     ".coveragerc": _settings(parse_ini, re.compile("")),
     "conftest.py": _conftest,
     "package.json": _package_json,

@@ -33,10 +33,16 @@ def _cases(element: Element, suites: tuple[Element, ...], folder: Folder) -> Ite
     if len(suites) > _MAX_DEPTH:
         raise ValueError("nested too deeply")
     if element.tag == "testcase":
-        yield _case(element, suites, folder)
+        # Node's runner reports a file with no tests as one that passed.
+        if len(element) or element.get("classname") != "test" or not _is_file(element, folder):
+            yield _case(element, suites, folder)
     elif element.tag in ("testsuites", "testsuite"):
         for child in element:
             yield from _cases(child, (*suites, element), folder)
+
+
+def _is_file(case: Element, folder: Folder) -> bool:
+    return folder.find(case.get("name", "")) is not None
 
 
 def _case(element: Element, suites: tuple[Element, ...], folder: Folder) -> Case:

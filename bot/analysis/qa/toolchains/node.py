@@ -13,7 +13,16 @@ from pathspec import GitIgnoreSpec
 from bot.analysis.qa.files import Files, Folder, holds, name_in
 from bot.analysis.qa.readers import node
 from bot.analysis.qa.results import Case
-from bot.analysis.qa.suite import Suite, Toolchain, and_then, as_glob, goes_on, in_turn
+from bot.analysis.qa.suite import (
+    Suite,
+    Toolchain,
+    and_then,
+    as_glob,
+    goes_on,
+    has_pipe,
+    in_turn,
+    unquoted,
+)
 from bot.core.values import Json
 
 TOOLCHAIN = Toolchain(
@@ -28,7 +37,17 @@ _QUIET = "--no-audit --no-fund"
 _OTHER_SCRIPT = re.compile(
     r"\b(?:npm run(?:-script)?|yarn(?: run)?|pnpm(?: run)?) ([\w:.-]+)( --(?= ))?"
 )
-_ALL_WORKSPACES = re.compile(r"npm (run )?test( --if-present| -ws| --workspaces)+")
+_ALL_WORKSPACES = re.compile(
+    r"npm (run )?test( --if-present| -ws| --workspaces)+|yarn workspaces (foreach .*)?run test"
+    r"|pnpm (-r|--recursive) (run )?test|pnpm (run )?test (-r|--recursive)"
+)
+_IDLE_STEP = re.compile(r"\s*(echo\b.*|exit \d+|true|:)?\s*")
+_PNPM_MEMBER = re.compile(r"""^\s*- ["']?([^\s"']+)""", re.MULTILINE)
+_OTHER_LOCKS = {
+    "pnpm-lock.yaml": "pnpm@10",
+    "pnpm-workspace.yaml": "pnpm@10",
+    "yarn.lock": "yarn@1",
+}
 _OWN_COVERAGE = re.compile(r"(?<![\w./:-])(c8|nyc)(?= )")
 # Options that would overrule ours.
 _OVERRULED = re.compile(
@@ -131,6 +150,7 @@ class Vitest(Jest):
     call = r"vitest( run)?"
     options = "--bail=0 --reporter=default --reporter=json --outputFile.json=/reports/results"
     measuring_tool = (
+        "[ ! -f node_modules/.package-lock.json ] || "  # npm would spoil what pnpm or Yarn laid out
         f"npm ls @vitest/coverage-v8 @vitest/coverage-istanbul || npm install --no-save {_QUIET} "
         """@vitest/coverage-v8@"$(node -p 'require("vitest/package.json").version')\""""
     )
@@ -159,9 +179,11 @@ def infer(files: Files, paths: Sequence[str]) -> list[Suite]:
         if (suite := _suite(place, package.get("scripts", {})))
     }
     for place, suite in list(suites.items()):
-        root = _workspace_root(place, packages)
-        installer = suites.get(root) or Npm(root, build=_build(packages[root].get("scripts", {})))
-        setup = installer.setup or _install(Folder(root, files))
+        root = _workspace_root(place, packages, files)
+        installer = suites.get(root, Npm(root))
+        if root != place and installer.build and not suite.test:
+            del suites[place]  # the root knows in what order to build its members
+        setup = installer.setup or _install(Folder(root, files), packages[root])
         if isinstance(suite, _Runner) and (tool := suite.measuring_tool) and tool not in setup:
             setup += f" && {{ {tool} || true; }}"  # without it, coverage is only not measured
         suites[root] = replace(installer, setup=setup)
@@ -169,19 +191,19 @@ def infer(files: Files, paths: Sequence[str]) -> list[Suite]:
 
 
 def _suite(place: str, scripts: Json) -> Suite | None:
-    script = scripts.get("test")
-    if not script or "no test specified" in script:  # what `npm init` writes
-        return None
-    if _ALL_WORKSPACES.fullmatch(script):  # each is a suite of its own
-        return None
-    build, script = _build(scripts), _inlined(script, scripts)
+    build, script = "npm run build" if "build" in scripts else "", scripts.get("test", "")
+    # Each workspace is a suite of its own.
+    script = "" if _ALL_WORKSPACES.fullmatch(script) else _inlined(script, scripts)
+    if all(map(_IDLE_STEP.fullmatch, re.split("[&|;]", unquoted(script)))):
+        return Npm(place, build=build) if build else None
     calls = [
         (runner, call.end())
         for runner in (NodeTest, Mocha, Jest, Vitest)
         for call in re.finditer(rf"(?<!\S)({runner.call})(?!\S)", script)
     ]
     if len(calls) != 1:
-        return Npm(place, build=build, test="npm test")
+        strict = "env SHELLOPTS=pipefail npm test --script-shell=bash"
+        return Npm(place, build=build, test=strict if has_pipe(script) else "npm test")
     [(runner, end)] = calls
     pre, post = (f"npm run {name}" if name in scripts else "" for name in ("pretest", "posttest"))
     arguments, *later = re.split(r"(?=&&|;|\|)", script[end:], maxsplit=1)
@@ -189,10 +211,6 @@ def _suite(place: str, scripts: Json) -> Suite | None:
     return runner(
         place, build=build, test="npm test", before=script[:end], after=after, hooks=(pre, post)
     )
-
-
-def _build(scripts: Json) -> str:
-    return "npm run build" if "build" in scripts else ""
 
 
 def _inlined(script: str, scripts: Json) -> str:
@@ -208,9 +226,10 @@ def _inlined(script: str, scripts: Json) -> str:
     return _OTHER_SCRIPT.sub(text, script)
 
 
-def _workspace_root(place: str, packages: dict[str, Json]) -> str:
+def _workspace_root(place: str, packages: dict[str, Json], files: Files) -> str:
     for root, package in packages.items():
-        members = package.get("workspaces", [])
+        listed = _PNPM_MEMBER.findall(Folder(root, files).read("pnpm-workspace.yaml"))
+        members = listed or package.get("workspaces", [])
         patterns = members.get("packages", []) if isinstance(members, dict) else members
         spec = GitIgnoreSpec.from_lines(pattern.removeprefix("./") for pattern in patterns)
         if holds(root, place) and spec.match_file(name_in(root, place)):
@@ -218,8 +237,20 @@ def _workspace_root(place: str, packages: dict[str, Json]) -> str:
     return place
 
 
-def _install(folder: Folder) -> str:
-    if not (folder.has("package-lock.json") or folder.has("npm-shrinkwrap.json")):
-        return f"{TOOLCHAIN.required} && npm install --no-package-lock {_QUIET}"
-    # `npm ci` refuses a dependency that is newer than the lock file.
-    return f"{TOOLCHAIN.required} && {{ npm ci {_QUIET} || npm install {_QUIET}; }}"
+def _install(folder: Folder, package: Json) -> str:
+    """By the lock file, though not strictly: an approved dependency can be newer than it."""
+    is_locked = folder.has("package-lock.json") or folder.has("npm-shrinkwrap.json")
+    usual = next((_OTHER_LOCKS[name] for name in _OTHER_LOCKS if folder.has(name)), "")
+    if "\n__metadata:" in folder.read("yarn.lock"):
+        usual = "yarn@4"
+    wanted = package.get("packageManager", "" if is_locked else usual).partition("+")[0]
+    get = f"{TOOLCHAIN.required} && npm install --global --prefix /env {_QUIET}"
+    if wanted.startswith("pnpm@"):
+        return f"{get} {shlex.quote(wanted)} && pnpm install --no-frozen-lockfile"
+    if wanted.startswith("yarn@"):
+        release = shlex.quote(re.sub(r"^yarn(?=@[2-9])", "@yarnpkg/cli-dist", wanted))
+        settings = "YARN_NODE_LINKER=node-modules YARN_ENABLE_IMMUTABLE_INSTALLS=false"
+        return f"{get} {release} && {settings} yarn install"
+    if is_locked:
+        return f"{TOOLCHAIN.required} && {{ npm ci {_QUIET} || npm install {_QUIET}; }}"
+    return f"{TOOLCHAIN.required} && npm install --no-package-lock {_QUIET}"

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from posixpath import basename, dirname, relpath
 
+from bot.analysis.dependencies.manifests import canonical, packages_in, poetry_groups
 from bot.analysis.qa.files import Files, Folder, holds, name_in
 from bot.analysis.qa.suite import Suite, Toolchain, and_then, as_glob
+from bot.analysis.tampering.runner import PYTEST_FILES
 from bot.core.values import Json
 
 TOOLCHAIN = Toolchain(
@@ -20,9 +22,7 @@ TOOLCHAIN = Toolchain(
 )
 MANIFESTS = ("pyproject.toml", "setup.py", "requirements.txt")
 
-_SETTINGS = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
-# In tox.ini, `--cov` may as well belong to one of tox's commands.
-_OWN_COVERAGE = re.compile(r"^addopts\s*=(.*\n[ \t]+(?=\S))*?[^#\n]*--cov(?![\w-])", re.MULTILINE)
+_DJANGO_SETTINGS = re.compile(r"""DJANGO_SETTINGS_MODULE["'],\s*["']([\w.]+)""")
 _TEST_GROUPS = ("test", "tests", "testing")
 _REQUIREMENTS = (
     "requirements.txt",
@@ -31,8 +31,14 @@ _REQUIREMENTS = (
         for group in (*_TEST_GROUPS, "dev")
         for pattern in ("requirements-{}.txt", "requirements_{}.txt", "{}-requirements.txt")
     ),
-    *(f"requirements/{group}.txt" for group in _TEST_GROUPS),
+    *(f"requirements/{group}.txt" for group in ("base", "common", *_TEST_GROUPS)),
     *(f"{group}/requirements.txt" for group in _TEST_GROUPS),
+)
+_DEV_REQUIREMENTS = tuple(f"requirements/{group}.txt" for group in ("dev", "development", "local"))
+# An application of Poetry's is no package, and so pip cannot install what it needs.
+_POETRY = (
+    "python3 -m venv /tmp/poetry && /tmp/poetry/bin/pip install -q poetry && "
+    "/tmp/poetry/bin/poetry lock -q && VIRTUAL_ENV={venv} /tmp/poetry/bin/poetry install"
 )
 # There is no .git here for setuptools-scm to read a version from.
 _NO_VERSION = "export SETUPTOOLS_SCM_PRETEND_VERSION=0.0.0"
@@ -83,6 +89,7 @@ def _projects(paths: Sequence[str]) -> list[str]:
     """The folders that have a manifest, and the root if there are tests in none of them."""
     tests = [path for path in paths if TOOLCHAIN.test_files.search(path)]
     found = {dirname(path) for path in paths if basename(path) in MANIFESTS}
+    found |= {dirname(dirname(p)) for p in paths if re.search(r"(^|/)requirements/\w+\.txt$", p)}
     packages = {dirname(path) for path in paths if basename(path) in MANIFESTS[:2]}
     if not all(any(holds(folder, test) for folder in found) for test in tests):
         found.add("")
@@ -101,23 +108,26 @@ def _suite(folder: Folder, projects: Sequence[str]) -> Suite:
     alone = len(projects) == 1 or not folder.path
     venv = "/env" if alone else shlex.quote(f"/env/folders/{folder.path}")
     python = f"{venv}/bin/python"
-    settings = "\n".join(map(folder.read, _SETTINGS))
-    measures_itself = bool(_OWN_COVERAGE.search(settings))
-    tools = ["pytest", "pytest-cov" if measures_itself else "coverage"]
-    siblings = _siblings(folder, projects)
-    # Requirements files go on their own, as pip wants hashes for all or for none.
-    requirements = [word for name in _REQUIREMENTS if folder.has(name) for word in ("-r", name)]
-    installs = [[*requirements, *siblings]] if requirements else []
-    installs.append([*tools, *_packages(folder), *siblings])
-    setup = [
-        TOOLCHAIN.required,
-        _NO_VERSION,
-        f"python3 -m venv {venv}",
-        *(f"{python} -m pip install -q {shlex.join(words)}" for words in installs),
-        _MAKE_OWN_CODE_EDITABLE.format(python=python),
-    ]
     inner = [path for path in projects if path != folder.path and holds(folder.path, path)]
-    options = ["-q", *(f"--ignore={name_in(folder.path, path)}" for path in inner)]
+    settings = _pytest_settings(folder)
+    measures_itself = any(re.match(r"--cov(?![\w-])", word) for word in settings.get("addopts", []))
+    django = _django_options(folder, settings, inner)
+    tools = ["pytest", "pytest-cov" if measures_itself else "coverage"]
+    if django is not None:
+        tools.append("pytest-django")
+    setup = [TOOLCHAIN.required, _NO_VERSION, f"python3 -m venv {venv}"]
+    if _pyproject(folder).get("tool", {}).get("poetry", {}).get("package-mode") is False:
+        setup.append(_POETRY.format(venv=venv))
+        installs = [tools]
+    else:
+        siblings = _siblings(folder, projects)
+        # Requirements files go on their own, as pip wants hashes for all or for none.
+        requirements = [word for name in _requirements(folder) for word in ("-r", name)]
+        installs = [[*requirements, *siblings]] if requirements else []
+        installs.append([*tools, *_packages(folder), *siblings])
+    setup += [f"{python} -m pip install -q {shlex.join(words)}" for words in installs]
+    setup.append(_MAKE_OWN_CODE_EDITABLE.format(python=python))
+    options = ["-q", *(django or []), *(f"--ignore={name_in(folder.path, path)}" for path in inner)]
     if "python_files" not in settings and "tests.py" in map(basename, folder.names):
         options += ["-o", "python_files=test_*.py *_test.py tests.py"]
     environment = "" if alone else f'PATH={venv}/bin:"$PATH" '
@@ -129,6 +139,34 @@ def _suite(folder: Folder, projects: Sequence[str]) -> Suite:
         options=shlex.join(options),
         measures_itself=measures_itself,
     )
+
+
+def _pytest_settings(folder: Folder) -> Json:
+    """By their own names, whichever file and table has them."""
+    return {
+        key.rpartition(".")[2].lower(): value
+        for name, read in PYTEST_FILES.items()
+        for key, value in read(folder.read(name)).items()
+        if "pytest" in key
+    }
+
+
+def _django_options(folder: Folder, settings: Json, inner: Sequence[str]) -> list[str] | None:
+    """What manage.py knows and pytest has not been told. None if this is no Django project."""
+    if "django_settings_module" in settings or "--ds" in str(settings.get("addopts")):
+        return []
+    for name in sorted((name for name in folder.names if basename(name) == "manage.py"), key=len):
+        is_own = name.count("/") < 2 and dirname(folder.path_of(name)) not in inner
+        if is_own and (found := _DJANGO_SETTINGS.search(folder.read(name))):
+            path = ["-o", f"pythonpath={dirname(name)}"] if dirname(name) else []
+            return [f"--ds={found[1]}", *path]
+    return None
+
+
+def _requirements(folder: Folder) -> list[str]:
+    names = [*filter(folder.has, _REQUIREMENTS)]
+    has_own = any(name.startswith("requirements/test") for name in names)
+    return names if has_own else [*names, *filter(folder.has, _DEV_REQUIREMENTS)]
 
 
 def _pyproject(folder: Folder) -> Json:
@@ -149,19 +187,15 @@ def _packages(folder: Folder) -> list[str]:
 
 def _siblings(folder: Folder, projects: Sequence[str]) -> list[str]:
     """The repository's other packages that this one names. pip would fetch published copies."""
-    manifests = _normal("\n".join(map(folder.read, (*MANIFESTS, *_REQUIREMENTS))))
     words = []
     for other in (Folder(path, folder.files) for path in projects if path != folder.path):
         pyproject = _pyproject(other)
-        name = re.escape(_normal(pyproject.get("project", {}).get("name", "")))
-        is_named = re.search(rf"""(^|["']){name}\s*([\[<>=~!;"']|$)""", manifests, re.MULTILINE)
-        if name and is_named and _is_package(other, pyproject):
+        name = canonical(pyproject.get("project", {}).get("name", ""))
+        manifests = (*MANIFESTS, *_requirements(folder))
+        named = (packages_in(each, folder.read(each)) for each in manifests)
+        if name and _is_package(other, pyproject) and any(name in each for each in named):
             words += ["-e", "./" + relpath(f"/{other.path}", f"/{folder.path}")]
     return words
-
-
-def _normal(name: str) -> str:
-    return name.lower().replace("_", "-")
 
 
 def _is_package(folder: Folder, pyproject: Json) -> bool:
@@ -172,12 +206,7 @@ def _is_package(folder: Folder, pyproject: Json) -> bool:
 
 def _groups(pyproject: Json) -> Json:
     """Poetry's groups give names only, as pip cannot read their version constraints."""
-    poetry = pyproject.get("tool", {}).get("poetry", {})
-    groups = {
-        name: [*group.get("dependencies", {})] for name, group in poetry.get("group", {}).items()
-    }
-    if "dev-dependencies" in poetry:
-        groups["dev"] = [*poetry["dev-dependencies"]]
+    groups = {name: [*table] for name, table in poetry_groups(pyproject).items()}
     return {**groups, **pyproject.get("dependency-groups", {})}
 
 
