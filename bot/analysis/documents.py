@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from bot.core.config import FlowConfig, matching
+from bot.core.config import FlowConfig
+from bot.core.globs import matching
 from bot.core.papers import Papers, read_papers
 from bot.core.paths import is_design_system
 from bot.core.subjects import FEATURES, PROJECT_NOTES

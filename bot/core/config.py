@@ -1,15 +1,14 @@
 """Settings: the repository's `.github/gatecrew.toml`, and the operator's policy."""
 
 import tomllib
-from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, Field, ValidationError
 
 from bot.core.budget import PRICES, Cap
 from bot.core.commands import Commands, Folders
 from bot.core.errors import GatecrewError
+from bot.core.globs import Globs
 from bot.core.scan import AnalysisConfig
 from bot.core.subjects import Hold
 from bot.core.values import RoleName, Value, explain
@@ -28,23 +27,10 @@ ModelName = Annotated[str, AfterValidator(_priced)]
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 
 
-def _pattern(text: str) -> str:
-    GitIgnoreSpec.from_lines([text])  # its error is a ValueError
-    return text
-
-
-Patterns = tuple[Annotated[str, AfterValidator(_pattern)], ...]
-
-
-def matching(patterns: Iterable[str], paths: Iterable[str]) -> list[str]:
-    """Patterns read as in .gitignore."""
-    return list(filter(GitIgnoreSpec.from_lines(patterns).match_file, paths))
-
-
 class FlowConfig(Value):
     hold_after: tuple[Hold, ...] = ()
-    protected: Patterns = ()
-    design_system: Patterns = ()
+    protected: Globs = ()
+    design_system: Globs = ()
 
 
 class RepositoryConfig(Value):

@@ -53,6 +53,14 @@ class FileChange:
         """Whose line numbers findings use: the new file's, unless there is none."""
         return "LEFT" if self.status == "deleted" else "RIGHT"
 
+    @property
+    def added_lines(self) -> frozenset[int]:
+        return frozenset(n.target_line_no or 0 for hunk in self.hunks for n in hunk if n.is_added)
+
+    @property
+    def removed_lines(self) -> frozenset[int]:
+        return frozenset(n.source_line_no or 0 for hunk in self.hunks for n in hunk if n.is_removed)
+
     def shows(self, line: int) -> bool:
         """Whether a review comment can be placed on this line."""
         return any(line in self._lines_of(hunk) for hunk in self.hunks)

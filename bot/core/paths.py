@@ -8,8 +8,8 @@ jl js jsx kt kts lua m mjs ml mm mts php pl pm ps1 py r rb rs scala sh sql svelt
 vue zig zsh"""
 _UI_ENDINGS = """astro cshtml css ejs erb gohtml haml handlebars hbs htm html jsx less liquid
 mustache njk phtml pug razor sass scss slim storyboard styl svelte tsx twig vue xaml xib"""
-_CODE = {f".{ending}" for ending in _CODE_ENDINGS.split()}
-_UI = {f".{ending}" for ending in _UI_ENDINGS.split()}
+CODE_SUFFIXES = frozenset(_CODE_ENDINGS.split())
+_UI = frozenset(_UI_ENDINGS.split())
 
 _TEST_FOLDER = re.compile(
     r"""(^|/)(
@@ -27,7 +27,7 @@ _TEST_FILE = re.compile(
       | [a-z0-9](Tests?|TestCase|IT)\.(java|kt|scala|groovy|cs|php|swift)$""",
     re.VERBOSE,
 )
-_NOT_OURS = re.compile(r"(^|/)(\.specs|\.?venv|node_modules|third[-_]party|vendor(ed)?)/")
+_BORROWED = re.compile(r"(^|/)(\.?venv|node_modules|third[-_]party|vendor(ed)?)/")
 _DOCUMENTS = re.compile(r"docs?/")
 _SETTINGS_AS_CODE = re.compile(
     r"(^|/)(\.[^/]*|setup\.py|noxfile\.py)$|\.(config|conf)\.[cm]?[jt]s$|\.gradle\.kts$"
@@ -56,7 +56,9 @@ def is_test(path: str) -> bool:
 
 def is_source(path: str) -> bool:
     """Program code, as opposed to tests, documents, data and settings."""
-    return _ending(path) in _CODE and _is_product(path) and not _SETTINGS_AS_CODE.search(path)
+    return (
+        _ending(path) in CODE_SUFFIXES and _is_product(path) and not _SETTINGS_AS_CODE.search(path)
+    )
 
 
 def is_ui(path: str) -> bool:
@@ -66,7 +68,13 @@ def is_ui(path: str) -> bool:
 
 def is_design_system(path: str) -> bool:
     """A file that says how the project's own interface should look."""
-    return bool(_DESIGN_SYSTEM.search(path)) and not (_NOT_OURS.search(path) or is_test(path))
+    is_aside = is_borrowed(path) or is_test(path) or "/.specs/" in f"/{path}"
+    return bool(_DESIGN_SYSTEM.search(path)) and not is_aside
+
+
+def is_borrowed(path: str) -> bool:
+    """Another project's code, kept inside this one."""
+    return bool(_BORROWED.search(path))
 
 
 def _is_product(path: str) -> bool:
@@ -74,4 +82,4 @@ def _is_product(path: str) -> bool:
 
 
 def _ending(path: str) -> str:
-    return splitext(path)[1].lower()
+    return splitext(path)[1][1:].lower()

@@ -1,24 +1,23 @@
 """Static analysis: its settings, and what it found in a change."""
 
+import re
 from typing import Annotated, Literal
 
-from pathspec import GitIgnoreSpec
-from pydantic import AfterValidator, PositiveInt
+from pydantic import BeforeValidator, PositiveInt
 
 from bot.core.commands import Command
 from bot.core.findings import Observation
+from bot.core.globs import Globs
 from bot.core.values import Span, Value
 
 Aspect = Literal["security", "maintainability"]
-Language = Literal["en", "pt"]
 
 
-def _well_formed(globs: tuple[str, ...]) -> tuple[str, ...]:
-    GitIgnoreSpec.from_lines(globs)
-    return globs
+def _without_region(tag: object) -> object:
+    return re.split("[-_]", tag)[0].lower() if isinstance(tag, str) else tag
 
 
-Globs = Annotated[tuple[str, ...], AfterValidator(_well_formed)]
+Language = Annotated[Literal["en", "pt"], BeforeValidator(_without_region)]
 
 
 class AnalysisConfig(Value):

@@ -6,9 +6,9 @@ from datetime import datetime
 from bot.analysis.dependencies import is_manifest, new_dependencies
 from bot.analysis.project import read_config
 from bot.core import transitions
-from bot.core.config import matching
 from bot.core.delegation import Edits
 from bot.core.diff import as_text
+from bot.core.globs import matching
 from bot.core.outbox import Commit, Draft
 from bot.core.permission import ALWAYS_PROTECTED, request_for_approval
 from bot.core.run import Run

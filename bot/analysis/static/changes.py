@@ -41,10 +41,7 @@ def _versions(file: FileChange) -> tuple[Version | None, Version | None]:
 
 def _change(file: FileChange, sources: dict[Version, Source]) -> Change:
     old, new = _versions(file)
-    lines = [line for hunk in file.hunks for line in hunk]
-    removed = frozenset(line.source_line_no or 0 for line in lines if line.is_removed)
-    added = frozenset(line.target_line_no or 0 for line in lines if line.is_added)
     return Change(
-        replace(sources[old], changed=removed) if old else None,
-        replace(sources[new], changed=added) if new else None,
+        replace(sources[old], changed=file.removed_lines) if old else None,
+        replace(sources[new], changed=file.added_lines) if new else None,
     )

@@ -78,8 +78,10 @@ def _excerpts(file: FileChange) -> Change:
     lines = [line for hunk in file.hunks for line in hunk]
     old = {line.source_line_no: line.value for line in lines if line.source_line_no}
     new = {line.target_line_no: line.value for line in lines if line.target_line_no}
-    added = frozenset(line.target_line_no or 0 for line in lines if line.is_added)
-    return Change(Source(file.old_path, _in_place(old)), Source(file.path, _in_place(new), added))
+    return Change(
+        Source(file.old_path, _in_place(old), file.removed_lines),
+        Source(file.path, _in_place(new), file.added_lines),
+    )
 
 
 def _in_place(lines: dict[int, str]) -> str:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from ast_grep_py import SgNode, SgRoot
 
-from bot.analysis.static.paths import SCRIPT_GRAMMARS, matcher
+from bot.analysis.static.paths import SCRIPT_GRAMMARS
 from bot.analysis.static.prose import is_prose, without_code
 from bot.analysis.static.source import Source, lines_of
+from bot.core.globs import matcher
 
 _STRINGS = {
     **dict.fromkeys(SCRIPT_GRAMMARS, ("string", "template_string")),

@@ -1,10 +1,7 @@
 """What a file's path says about it."""
 
-from collections.abc import Callable, Iterable
-
-from pathspec import GitIgnoreSpec
-
-from bot.core.paths import is_test
+from bot.core import paths
+from bot.core.globs import matcher
 
 SCRIPT_GRAMMARS = ("javascript", "typescript", "tsx")
 
@@ -37,26 +34,19 @@ GRAMMARS = {
     for suffix in suffixes.split()
 }
 
-# All that lizard reads, and common languages that it does not.
-_CODE = """asm astro bash bat c cbl cc cjs clj cljs cmd cob cobol coffee cpp cr cs cts cu cxx dart
-elm erl es escript ex exs f f03 f08 f70 f90 f95 for fpp fs fsx ftn gd go gradle groovy gsh gvy gy h
-hh hpp hrl hs ipynb java jl js jsx kt kts lisp lua m mjs ml mm mts nim pas pck php pkb pks pl plb
-pls pm ps1 py pyi pyw pyx r rb rkt rs scala scm sh sol sql st svelte swift tcl tf ts tsx ttcn ttcnpp
-twig vb vue zig zsh"""
-CODE_SUFFIXES = frozenset(_CODE.split())
+# Rarer languages, so that a file in one is measured by lizard or else listed as unread.
+_RARER_CODE = """asm bat cbl cljs cmd cob cobol coffee cr cu elm es escript f f03 f08 f70 f90 f95
+for fpp fsx ftn gd gradle gsh gvy gy hh hrl ipynb lisp nim pas pck pkb pks plb pls pyi pyw pyx rkt
+scm sol st tcl tf ttcn ttcnpp twig"""
+CODE_SUFFIXES = paths.CODE_SUFFIXES.union(_RARER_CODE.split())
 
-_BORROWED = "vendor/ node_modules/ third_party/ /dist/ *.min.js *_pb2.py *.pb.go migrations/"
+_GENERATED = "/dist/ *.min.js *_pb2.py *.pb.go migrations/"
 _AIDS = "/docs/ /scripts/ examples/ benchmarks/ /setup.py __mocks__/ fixtures/ *.stories.*"
 _LOCKS = "*.lock *.lockfile *-lock.json *-lock.yaml *.lock.json npm-shrinkwrap.json go.sum"
 
-
-def matcher(globs: Iterable[str]) -> Callable[[str], bool]:
-    return GitIgnoreSpec.from_lines(globs).match_file
-
-
 is_lock_file = matcher(_LOCKS.split())
-_is_aside = matcher(f"{_BORROWED} {_AIDS}".split())
+_is_aside = matcher(f"{_GENERATED} {_AIDS}".split())
 
 
 def is_auxiliary(path: str) -> bool:
-    return is_test(path) or _is_aside(path)
+    return paths.is_test(path) or paths.is_borrowed(path) or _is_aside(path)

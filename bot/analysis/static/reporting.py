@@ -1,7 +1,5 @@
 """From the leads that a change introduced to the hits that a person reads."""
 
-import hashlib
-import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
@@ -9,7 +7,7 @@ from bot.analysis.static.leads import Lead
 from bot.analysis.static.silencing import comment_for, is_silenced
 from bot.core.findings import in_order
 from bot.core.scan import Hit
-from bot.core.text import code_span
+from bot.core.text import code_span, digest
 
 MAX_PER_RULE = 10
 _MAX_FILES_NAMED = 20
@@ -29,7 +27,7 @@ def _keyed(leads: Iterable[Lead]) -> Iterable[tuple[str, Lead]]:
     """No line number goes into a key. Leads that differ in nothing else are counted off."""
     seen: Counter[str] = Counter()
     for lead in sorted(leads, key=lambda lead: (lead.source.path, lead.lines.start)):
-        identity = _digest(lead.source.path, lead.rule, lead.subject, lead.shape)
+        identity = digest(lead.source.path, lead.rule, lead.subject, lead.shape)
         seen[identity] += 1
         yield f"{lead.rule}:{identity}:{seen[identity]}", lead
 
@@ -71,13 +69,9 @@ def _folded(kind: tuple[str, str, bool], hits: Sequence[Hit]) -> Sequence[Hit]:
     if len(files) > len(places):
         places.append(f"{len(files) - len(places)} more")
     summary = rest[0].but(
-        key=f"{rule}:{_digest(kind, members)}:rest",
+        key=f"{rule}:{digest(severity, str(silenced), *members)}:rest",
         title=f"{len(rest)} more {'silenced ' if silenced else ''}hits of {code_span(rule)}",
         body=f"{len(shown)} are listed apart. The rest: {', '.join(places) or 'no file'}.",
         remedy="Settle them in the same way as those that are listed.",
     )
     return [*shown, summary]
-
-
-def _digest(*facts: object) -> str:
-    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]

@@ -14,10 +14,10 @@ from bot.analysis.static import (
 )
 from bot.analysis.static.changes import read_changes
 from bot.analysis.static.novelty import compare
-from bot.analysis.static.paths import matcher
 from bot.analysis.static.reporting import report
 from bot.analysis.static.source import Source
 from bot.core.diff import Diff
+from bot.core.globs import matcher
 from bot.core.scan import AnalysisConfig, Aspect, Scan
 from bot.core.values import Span
 from bot.workspace.repository import Repository
