@@ -66,7 +66,7 @@ class DeleteFile(Tool):
 
 
 class RunCommand(Tool):
-    """Run a shell command in /work, the repository's root, for ten minutes at most.
+    """Run a command with `sh` in /work, the repository's root, for ten minutes at most.
 
     The project's dependencies are installed and read-only. There is no network and no .git.
     Files that it writes under /work become part of your change, unless git ignores them.
