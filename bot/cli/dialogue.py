@@ -1,7 +1,6 @@
 """When a local run stops for a person: say why and, at a terminal, take their answer."""
 
 import sys
-from datetime import UTC, datetime
 from itertools import takewhile
 
 from rich.console import Console
@@ -38,7 +37,7 @@ def consult(console: Console, run: Run) -> Run:
     if not can_ask or not (reply := _typed()):
         return run
     if cause != "questions" and reply.lower() == "approve":
-        return steering.approved(run, "the person at the terminal", datetime.now(UTC))
+        return steering.approved(run, "the person at the terminal")
     return steering.retried(run, reply)
 
 

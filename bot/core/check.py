@@ -76,6 +76,8 @@ def _doing(move: moves.Move) -> str:
             return _with([gate.validator for gate in gates], gates[0].subject)
         case moves.Post(round_):
             return _with(round_.validators, round_.subject)
+        case moves.Adopt(subject):
+            return _writing(subject)
         case moves.Produce(subjects):
             return _writing(*subjects)
         case moves.Push(draft):

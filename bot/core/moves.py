@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from bot.core.gates import MAX_CYCLES, Gate
 from bot.core.outbox import Draft, Round
 from bot.core.run import Cause, Run
-from bot.core.subjects import CHANGE, DESIGN, SPEC, is_code, is_task, named
-from bot.core.tasks import next_wave
+from bot.core.subjects import CHANGE, DESIGN, NOTES, PROJECT_NOTES, SPEC, is_code, is_task, named
+from bot.core.tasks import is_within, next_wave
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,14 @@ class Produce:
 
     subjects: tuple[str, ...]
     gates: tuple[Gate, ...] = ()
+
+
+@dataclass(frozen=True)
+class Adopt:
+    """Take what the branch already holds as the work on this subject, to be judged like any."""
+
+    subject: str
+    paths: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -70,7 +78,20 @@ class Stop:
     reason: str
 
 
-Move = Size | Produce | Push | RunTests | Assess | Post | Compute | Seal | Finish | Decline | Stop
+Move = (
+    Size
+    | Produce
+    | Adopt
+    | Push
+    | RunTests
+    | Assess
+    | Post
+    | Compute
+    | Seal
+    | Finish
+    | Decline
+    | Stop
+)
 
 
 def next_move(run: Run) -> Move | None:
@@ -93,14 +114,15 @@ def next_move(run: Run) -> Move | None:
 
 
 def subject_in_hand(run: Run) -> str | None:
-    """The first subject with a gate to pass. Tasks that have been begun come before new ones."""
+    """The first subject with a gate to pass."""
     pending = [subject for subject in run.subjects if not run.has_passed(*run.gates_of(subject))]
     if not pending or not is_task(pending[0]):
         return next(iter(pending), None)
-    return max(
-        filter(is_task, pending),
-        key=lambda task: (task in run.parts, any(map(run.is_blocked, run.gates_of(task)))),
-    )
+    # A task's known fault is mended before the merged tests can lay it at its neighbour's door.
+    begun = [subject for subject in pending if is_task(subject) and subject in run.parts]
+    refused = [task for task in begun if any(map(run.has_refused, run.gates_of(task)))]
+    blocked = [task for task in begun if any(map(run.is_blocked, run.gates_of(task)))]
+    return [*refused, *blocked, *begun, *pending][0]
 
 
 def _judge_together(run: Run) -> Move | None:
@@ -124,8 +146,8 @@ def _size(run: Run) -> Move | None:
 def _advance(run: Run) -> Move | None:
     if not (subject := subject_in_hand(run)):
         return _fix(run, run.gates_of(CHANGE)) or _conclude(run)
-    if subject not in run.parts and not (subject == CHANGE and run.is_full):
-        return _produce(run, subject) if run.may_push else None
+    if _is_unwritten(run, subject):
+        return _produce(run, subject)
     # An agent's document is checked as it is handed in, so this is a person's edit, theirs to mend.
     if subject in (SPEC, DESIGN) and (problems := run.papers.problems.get(subject)):
         return Stop("fault", f"Correct `{run.document(subject)}`. {' '.join(problems)}")
@@ -134,10 +156,29 @@ def _advance(run: Run) -> Move | None:
     return _judge_in_turn(run, subject)
 
 
-def _produce(run: Run, subject: str) -> Move:
-    if not is_task(subject):
-        return Produce((subject,))
-    return Produce(tuple(task.id for task in next_wave(run.tasks, done=run.parts)))
+def _is_unwritten(run: Run, subject: str) -> bool:
+    if subject == CHANGE:
+        return run.is_building and not run.is_full and not any(map(is_code, run.parts))
+    return subject not in run.parts
+
+
+def _produce(run: Run, subject: str) -> Move | None:
+    wave = [task.id for task in next_wave(run.tasks, run.parts)] if is_task(subject) else [subject]
+    for name in wave:
+        if paths := _written_by_others(run, name):
+            return Adopt(name, paths)
+    return Produce(tuple(wave)) if run.may_push else None
+
+
+def _written_by_others(run: Run, subject: str) -> tuple[str, ...]:
+    """A task counts as written if half its files are: one stray edit does not build it."""
+    if subject == CHANGE:
+        return ()
+    task = run.task(subject)
+    places = task.files if task else (PROJECT_NOTES if subject == NOTES else run.document(subject),)
+    ours = {path for name, part in run.parts.items() if name != CHANGE for path in part.paths}
+    theirs = [path for path in run.papers.changed if path not in ours and is_within(path, places)]
+    return tuple(theirs) if 2 * len(theirs) >= len(places) else ()
 
 
 def _judge_in_turn(run: Run, subject: str) -> Move:
@@ -153,10 +194,9 @@ def _judge_in_turn(run: Run, subject: str) -> Move:
                 )
         elif not evidence or "tests" in due:
             return RunTests(subject)
-    # The score and a person each speak after all the others.
-    gate = max(
-        due.values(), key=lambda g: g.validator not in ("score", "person") and run.is_blocked(g)
-    )
+    last = ("score", "person")  # these speak after all the others
+    refusers = [gate for name, gate in due.items() if name not in last and run.is_blocked(gate)]
+    gate = [*refusers, *due.values()][0]
     if gate.validator in ("static", "reviewer"):
         return Assess(tuple(due[name] for name in due if name in ("static", "reviewer")))
     return _asking(run, gate)

@@ -15,6 +15,8 @@ from bot.core.values import Value
 
 class Papers(Value):
     commit: str = ""
+    changed: tuple[str, ...] = ()  # every path in which the branch differs from its base
+    written: tuple[str, ...] = ()
     versions: dict[str, str] = Field(default_factory=dict)
     spec: Spec = Spec()
     tasks: tuple[Task, ...] = ()
@@ -35,6 +37,7 @@ def read_papers(commit: str, files: Mapping[str, bytes | None]) -> Papers:
     problems = faults | unreadable
     return Papers(
         commit=commit,
+        written=tuple(name for name, content in files.items() if content),
         versions={name: digest(text) for name, text in texts.items()},
         spec=spec,
         tasks=() if problems[TASKS] else tasks,

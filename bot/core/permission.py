@@ -28,5 +28,7 @@ def bounds_for(run: Run, subject: str, wave: Sequence[str]) -> Bounds:
 def request_for_approval(reasons: Mapping[str, str], diff: Diff) -> str:
     """With the files' diff, since the commit is not pushed for anyone to read."""
     items = "\n".join(f"- {code_span(path)}: {one_line(why)}" for path, why in reasons.items())
-    shown = fenced(clip(diff.within(reasons).numbered(), MAX_SHOWN_CHARACTERS))
+    files = diff.within(reasons).files
+    room = MAX_SHOWN_CHARACTERS // max(len(files), 1)  # so that a long one hides no other
+    shown = fenced("\n".join(clip(file.numbered(), room) for file in files))
     return f"A commit is ready, and is not pushed until a person approves it.\n\n{items}\n\n{shown}"

@@ -15,7 +15,7 @@ from bot.core.papers import Papers
 from bot.core.position import Position, Shown
 from bot.core.sizing import Course, Sizing, course_for
 from bot.core.spec import Requirement
-from bot.core.subjects import CHANGE, DOCUMENTS, NOTES, TASKS, Hold, is_task
+from bot.core.subjects import CHANGE, DOCUMENTS, NOTES, SPEC, TASKS, Hold, is_task
 from bot.core.tasks import Task, waves
 from bot.core.text import digest
 from bot.core.values import Request, Span, Validator, Value
@@ -118,7 +118,10 @@ class Run(Value):
 
     @property
     def course(self) -> Course | None:
-        return course_for(self.sizing, self.labels)
+        has_spec = SPEC in self.parts
+        if self.taken_over or (self.finished and has_spec and SPEC not in self.papers.written):
+            return Course(size="quick", reason="It is in people's hands, and judged as a whole.")
+        return course_for(self.sizing, self.labels, has_spec=has_spec)
 
     @property
     def is_full(self) -> bool:
@@ -174,7 +177,7 @@ class Run(Value):
             return Version(basis=digest(*before), own=own)
         if subject == CHANGE:
             span = self.span_of(CHANGE)
-            return Version(basis=digest(spec, design, span.base), own=span.head)
+            return Version(basis=digest(spec, design, span.base, str(self.is_full)), own=span.head)
         part = self.parts.get(subject)
         basis = digest(spec, design, repr(self.task(subject)))
         return Version(basis=basis, own=part.head if part else "")
@@ -204,9 +207,11 @@ class Run(Value):
         return self.but(reached=(*others, now.but(**changes)))
 
     def verdict_on(self, gate: Gate) -> Verdict | None:
-        """The gate's verdict, if it is on the present version of its subject."""
-        current = gate.verdict and gate.verdict.version == self.version_of(gate.subject)
-        return gate.verdict if current else None
+        """Its verdict on the present version. A refusal lasts only as long as its blockers."""
+        verdict = gate.verdict
+        if not verdict or verdict.version != self.version_of(gate.subject):
+            return None
+        return verdict if verdict.approved or self.is_blocked(gate) else None
 
     def has_passed(self, *gates: Gate) -> bool:
         return all(

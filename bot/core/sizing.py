@@ -50,7 +50,7 @@ class Course(Value):
     reason: str
 
 
-def course_for(sizing: Sizing | None, labels: Collection[str]) -> Course | None:
+def course_for(sizing: Sizing | None, labels: Collection[str], *, has_spec: bool) -> Course | None:
     """None until the analyst has spoken. Where labels disagree, the more careful one wins."""
     careful = next((label for label in (FULL_LABEL, PLAN_LABEL) if label in labels), None)
     if QUICK_LABEL in labels and not careful:
@@ -62,4 +62,6 @@ def course_for(sizing: Sizing | None, labels: Collection[str]) -> Course | None:
     files = {path for path in sizing.files if not is_test(path)}
     if sizing.size == "quick" and len(files) > MAX_QUICK_FILES:
         return Course(size="full", reason=f"It takes changes to {len(files)} files.")
+    if has_spec and sizing.size != "full":  # the label that asked for it has come off
+        return Course(size="full", reason="It has a spec.")
     return Course(size=sizing.size, reason=sizing.summary)

@@ -13,6 +13,7 @@ from bot.core.transitions import resumed
 from bot.core.verdicts import decided
 
 MAX_ANSWER_CHARACTERS = 20_000
+_NOTHING_WAITING = "Nothing was waiting for approval when you wrote that."
 _REFUSED = "A commit with a new dependency or a protected path was not approved."
 
 
@@ -51,8 +52,10 @@ def _told(run: Run, event: events.Event) -> Run:
             return answered(run, text)
         case events.Steered(label=label, added=added):
             return _steered(run, run.labels | {label} if added else run.labels - {label})
-        case events.Commanded(verb="approve", at=at):
-            return approved(_asked(run, event), event.sender, at)
+        case events.Commanded(verb="approve" | "retry", at=at) if _is_too_early(run, at):
+            return _asked(run, event).but(declined=_NOTHING_WAITING)
+        case events.Commanded(verb="approve"):
+            return approved(_asked(run, event), event.sender)
     run = _asked(run, event).but(just_asked=True)
     match event:
         case events.Commanded(verb="fix"):
@@ -100,10 +103,14 @@ def answered(run: Run, text: str) -> Run:
     return resumed(run).but(sizing=None) if _waits_for(run, "questions", "split") else run
 
 
-def approved(run: Run, person: str, at: datetime) -> Run:
-    """Only of what was waiting when it was written: a webhook can arrive minutes late."""
-    if not run.wait or not _waits_for(run, "approval", "permission") or at < run.wait.since:
-        return run.but(declined="Nothing was waiting for approval when you wrote that.")
+def _is_too_early(run: Run, at: datetime) -> bool:
+    """A webhook can come minutes late, and must not decide on what its writer never saw."""
+    return bool(run.wait and _waits_for(run, "approval", "permission") and at < run.wait.since)
+
+
+def approved(run: Run, person: str) -> Run:
+    if not _waits_for(run, "approval", "permission"):
+        return run.but(declined=_NOTHING_WAITING)
     if run.outbox:
         return run.but(outbox=run.outbox.but(needs_approval=None), wait=None)
     return decided(run, _held(run), [], note=f"Approved by {person}.").but(wait=None)

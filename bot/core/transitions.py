@@ -26,6 +26,10 @@ def located(run: Run, position: Position) -> Run:
     has_change = run.parts or run.kind == "review"
     if has_change and (rebased or not before or before.span != position.span):
         run = _overtaken(run)
+    if before and before.span.base != position.span.base:
+        # The base was merged in, and what came with it is no task's doing.
+        start = position.span.base
+        run = run.but(parts={name: part.but(start=start) for name, part in run.parts.items()})
     if rebased:
         run = _unjudged(run, run.gates_of(CHANGE))
     if position.called_off and run.pull and run.just_asked:
@@ -79,6 +83,11 @@ def pushed(run: Run, draft: Draft, pull: int | None) -> Run:
         elif run.kind == "feature":
             run = _credited(run, commit, draft.span.base)
     return run
+
+
+def adopted(run: Run, subject: str, paths: tuple[str, ...]) -> Run:
+    part = Part(start=run.at.span.base, head=run.at.span.head, paths=paths)
+    return run.but(parts=run.parts | {subject: part})
 
 
 def _credited(run: Run, commit: Commit, start: str) -> Run:

@@ -25,6 +25,8 @@ def name_of(role: str) -> str:
 
 
 def who(role: str) -> str:
+    if role == "person":
+        return "a maintainer"
     return name_of(role) if role in ("qa", "static") else f"the {name_of(role)}"
 
 

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from bot.analysis.dependencies import is_manifest, new_dependencies
 from bot.analysis.project import read_config
 from bot.core import transitions
 from bot.core.delegation import Edits
-from bot.core.diff import as_text
 from bot.core.globs import matching
 from bot.core.outbox import Commit, Draft
 from bot.core.permission import ALWAYS_PROTECTED, request_for_approval
@@ -15,6 +13,7 @@ from bot.core.run import Run
 from bot.core.subjects import QUALITY
 from bot.core.tasks import overlap
 from bot.flows import score_card
+from bot.flows.branch import dependencies_added, texts_at
 from bot.flows.crew import Crew
 
 
@@ -42,15 +41,12 @@ def _screened(crew: Crew, run: Run, draft: Draft) -> Draft:
     paths = [path for commit in draft.commits for path in commit.paths]
     patterns = read_config(repository, run.at.trusted).flow.protected
     protected = [*matching(patterns, paths), *matching(ALWAYS_PROTECTED, paths)]
-    reasons, manifests = dict.fromkeys(protected, "a protected path"), {}
-    for path in filter(is_manifest, paths):
-        old, new = (repository.read(commit, path) or b"" for commit in (span.base, span.head))
-        if added := new_dependencies(path, old, new):
-            reasons[path], manifests[path] = "; ".join(added), as_text(new) or ""
+    added = dependencies_added(repository, span, paths)
+    reasons = dict.fromkeys(protected, "a protected path") | added
     if not reasons:
         return draft
     request = request_for_approval(reasons, repository.diff(run.at.span.base, span.head))
-    return draft.but(needs_approval=request, manifests=manifests)
+    return draft.but(needs_approval=request, manifests=texts_at(repository, span.head, added))
 
 
 def seal(crew: Crew, run: Run) -> Run:

@@ -59,6 +59,11 @@ class Crew:
     def repository(self, run: Run, *more: str) -> Repository:
         return self.bench.source(run.at.span.head, run.at.trusted, *more)
 
+    def trusted_tree(self, run: Run) -> str:
+        """What set-up may see: the default branch, with the manifests that people approved."""
+        trusted = run.at.trusted
+        return self.repository(run).with_texts(trusted, run.granted) if run.granted else trusted
+
     def model(self, config: RepositoryConfig, role: RoleName) -> str:
         return config.models.get(role, self.policy.models[role])
 

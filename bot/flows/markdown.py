@@ -23,6 +23,7 @@ from bot.flows import gate_tables, score_card
 
 MAX_BYTES = 60_000  # under GitHub's limit on every body
 
+_DISPUTES: tuple[Cause, ...] = ("deadlock", "approval")
 _NEXT_STEPS: dict[Cause, str] = {
     "draft": "Mark it ready, or comment `/gatecrew review`, to have it reviewed.",
     "stranger": "Someone with write access can comment `/gatecrew review` to start it.",
@@ -62,7 +63,7 @@ def pull_body(run: Run, draft: Draft) -> str:
 def with_score(run: Run, spend: Mapping[str, float], body: str) -> str:
     """The pull request's body with its score brought up to date, and people's words untouched."""
     start, end = marker(run, "score"), marker(run, "end of score")
-    before, *after = re.split(f"{start}.*?{end}", body, maxsplit=1, flags=re.DOTALL)
+    before, *after = re.split(f"{start}(?:(?!{start}).)*?{end}", body, maxsplit=1, flags=re.DOTALL)
     room = MAX_BYTES - len("".join([before, *after]).encode())
     card = _joined(*score_card.paragraphs(run, spend), room=room)
     section = f"{start}\n\n{card or 'This commit has no Quality Score yet.'}\n\n{end}"
@@ -140,7 +141,7 @@ def call_for_help(run: Run) -> str:
     return _joined(
         f"{_addressed(run)}Gatecrew has stopped{where}.",
         _what_next(run),
-        *(map(_both_positions, run.blockers) if run.wait.cause == "deadlock" else ()),
+        *(map(_both_positions, run.blockers) if run.wait.cause in _DISPUTES else ()),
     )
 
 

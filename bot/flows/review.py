@@ -83,7 +83,7 @@ def _plan(crew: Crew, run: Run, gates: tuple[Gate, ...]) -> Plan:
     )
     if "static" in validators:
         crew.bench.progress("harness", "static analysis")
-        trusted = repository.with_texts(inputs.trusted, inputs.granted)
+        trusted = crew.trusted_tree(run)
         found = scan(crew.bench.workshop, repository, inputs.span, diff, trusted, config.analysis)
         round_ = round_.but(scan=found)
     if "qa" in validators and (evidence := run.evidence_for(subject)):

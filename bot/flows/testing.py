@@ -16,7 +16,7 @@ def prepare_sandbox(crew: Crew, run: Run, repository: Repository) -> Commands:
     workshop = crew.bench.workshop
     if workshop.sandbox.unavailable:
         return Commands()
-    trusted = repository.with_texts(run.at.trusted, run.granted)
+    trusted = crew.trusted_tree(run)
     commands = read_commands(repository, trusted)
     if commands.setup:
         crew.bench.progress("harness", "installing dependencies")
@@ -35,5 +35,5 @@ def gather_evidence(crew: Crew, run: Run, subject: str) -> Run:
 def evidence_of(crew: Crew, run: Run, span: Span) -> Evidence:
     crew.bench.progress("harness", "running the tests")
     repository = crew.repository(run, span.base)
-    trusted = repository.with_texts(run.at.trusted, run.granted)
+    trusted = crew.trusted_tree(run)
     return run_tests(crew.bench.workshop, repository, span, trusted)

@@ -8,12 +8,11 @@ import logging
 from functools import partial
 from typing import assert_never
 
-from bot.analysis.documents import papers_at
 from bot.core import moves, transitions, verdicts
 from bot.core.errors import GatecrewError, OutageError
-from bot.core.papers import Papers
 from bot.core.position import Position, Shown
 from bot.core.run import Run
+from bot.flows.branch import after_a_push, with_papers
 from bot.flows.commits import push, seal
 from bot.flows.crew import Crew
 from bot.flows.produce import produce
@@ -28,8 +27,10 @@ def take_turn(crew: Crew, run: Run, *, patient: bool = False) -> Run:
     """Any failure stops the run for a person, except an outage that a patient caller waits out."""
     try:
         position = crew.step("locate", Position, lambda: crew.publisher.locate(run))
-        run = transitions.located(run, position)
-        run = _with_papers(crew, run)
+        before, run = run.position, transitions.located(run, position)
+        if before and run.parts and before.span != position.span:
+            run = after_a_push(crew, run, before.span)
+        run = _caught_up(crew, run)
         if move := moves.next_move(run):
             if isinstance(move, moves.Size | moves.Produce | moves.Assess | moves.RunTests):
                 run = _recorded(crew, run)
@@ -37,9 +38,7 @@ def take_turn(crew: Crew, run: Run, *, patient: bool = False) -> Run:
                 run = run.but(outbox=run.outbox.but(sent=True))
                 crew.effect("save", partial(crew.save, run))
             run = _made(move, crew, run)
-            run = _with_papers(crew, run)
-        while isinstance(move := moves.next_move(run), moves.Compute):
-            run = _made(move, crew, run)  # it needs no turn of its own
+            run = _caught_up(crew, run)
     except GatecrewError as error:
         if patient and isinstance(error, OutageError):
             raise
@@ -51,14 +50,12 @@ def take_turn(crew: Crew, run: Run, *, patient: bool = False) -> Run:
     return _recorded(crew, transitions.tidied(run, crew.now()))
 
 
-def _with_papers(crew: Crew, run: Run) -> Run:
-    head = run.at.span.head
-    if not run.documents or run.papers.commit == head:
-        return run
-    papers = crew.step(
-        "papers", Papers, lambda: papers_at(crew.repository(run), head, run.documents)
-    )
-    return run.but(papers=papers)
+def _caught_up(crew: Crew, run: Run) -> Run:
+    """With the head's documents read, and every move made that needs no turn of its own."""
+    run = with_papers(crew, run)
+    while isinstance(move := moves.next_move(run), moves.Adopt | moves.Compute):
+        run = _made(move, crew, run)
+    return run
 
 
 def _published(crew: Crew, run: Run, failure: str | None) -> Run:
@@ -72,6 +69,8 @@ def _made(move: moves.Move, crew: Crew, run: Run) -> Run:  # noqa: C901 (a flat 
             return size(crew, run)
         case moves.Produce(subjects, gates):
             return produce(crew, run, subjects, gates)
+        case moves.Adopt(subject, paths):
+            return transitions.adopted(run, subject, paths)
         case moves.Push(draft):
             return _published(crew, push(crew, run, draft), draft.failure)
         case moves.RunTests(subject):

@@ -26,6 +26,8 @@ def parse_event(name: str, payload: Json) -> Event | None:
         "on_pull": name == "pull_request" or "pull_request" in subject,
         "sender": payload["sender"]["login"],
     }
+    if (label := _label(payload)) in events.STEERING_LABELS:
+        return events.Steered(**facts, label=label, added=payload["action"] == "labeled")
     if name == "pull_request":
         return _on_pull(payload, facts)
     return _on_issue(payload, facts) if name == "issues" else _on_comment(payload, facts)
@@ -41,14 +43,12 @@ def _on_pull(payload: Json, facts: Json) -> Event | None:
 
 
 def _on_issue(payload: Json, facts: Json) -> Event | None:
-    issue, action, label = payload["issue"], payload["action"], _label(payload)
+    issue, action = payload["issue"], payload["action"]
     if facts["on_pull"] or issue["state"] != "open":
         return None
-    if (action, label) == ("labeled", events.FEATURE_LABEL):
+    if (action, _label(payload)) == ("labeled", events.FEATURE_LABEL):
         steering = labels_of(issue) & events.STEERING_LABELS
         return events.FeatureLabelled(**facts, request=request_of(issue), labels=steering)
-    if label in events.STEERING_LABELS:
-        return events.Steered(**facts, label=label, added=action == "labeled")
     is_feature = events.FEATURE_LABEL in labels_of(issue)
     return events.IssueEdited(**facts) if action == "edited" and is_feature else None
 

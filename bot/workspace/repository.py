@@ -142,6 +142,12 @@ class Repository:
             self.git("log", "-50", "--reverse", "--format=%B", f"{span.base}..{span.head}")
         )
 
+    def commits(self, span: Span) -> dict[str, str]:
+        """Each one's message."""
+        log = decode(self.git("log", "-z", "--format=%H %B", f"{span.base}..{span.head}"))
+        entries = (entry.partition(" ") for entry in log.split("\0") if entry)
+        return {commit: message.strip() for commit, _, message in entries}
+
     def authors(self, span: Span, path: str) -> set[str]:
         """The addresses of those who changed the file."""
         log = ("log", "--format=%ae", f"{span.base}..{span.head}", "--", path)

@@ -67,6 +67,9 @@ def test_requirements_on_lines_with_no_bullet_between_them_are_all_found():
     ("texts", "words"),
     [
         ({"spec": SPEC + "- REQ-1 Again.\n"}, "REQ-1 opens more than one item"),
+        ({"spec": SPEC + "- REQ-1a Inserted.\n"}, "REQ-1A is not a requirement"),
+        ({"spec": SPEC + "- REQ-2.1 Inserted.\n"}, "REQ-2.1 is not a requirement"),
+        ({"spec": SPEC + "\n| REQ-3 | In a table. |\n"}, "REQ-3 is not a requirement"),
         ({"spec": "x" * (MAX_DOCUMENT_BYTES + 1)}, "longer than 200,000 bytes"),
         ({"design": " \n"}, "missing or empty"),
         ({"tasks": "Do it all."}, "no task"),

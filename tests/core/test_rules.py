@@ -102,7 +102,7 @@ class Game:
                 if cause != "approval":
                     return run
                 self.note(moves.subject_in_hand(run), "person", True)
-                return steering.approved(run, "maintainer", NOW)
+                return steering.approved(run, "maintainer")
         return run.but(finished=True)
 
     def version(self, subject):

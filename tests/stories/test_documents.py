@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from bot.simulator.github import records
 from bot.simulator.model.replies import refusal, together
-from tests.support.cast import finding, handed_in, priced, writing
+from tests.support.cast import finding, handed_in, priced, verdict, writing
 from tests.support.feature import (
     DESIGN,
     NOTES,
@@ -276,3 +276,39 @@ def test_an_earlier_features_documents_are_never_written_over(world, cast, stage
     world.feature()
 
     assert "Write .specs/features/1-raise-the-price-2/spec.md" in cast.analyst.briefs[0]
+
+
+def test_taking_the_plan_label_off_ends_the_holds_and_keeps_the_spec(world, cast, stages):
+    cast.sizer.says("quick")
+    cast.analyst.writes({SPEC: ONE_REQUIREMENT})
+    cast.critic.approves()
+    issue = world.feature(labels=["gatecrew:plan"])
+
+    stages.design().after_the_design()
+    world.maintainer.unlabels(issue, "gatecrew:plan")
+    world.settle()
+
+    assert "The fee is one." in world.repo.read(world.pull.head, QUALITY)
+
+
+def test_the_plan_label_holds_from_the_pull_request_too(world, cast, stages):
+    def labelled(request):
+        world.maintainer.labels(world.pull, "gatecrew:plan")
+        world.hub.flush()
+        return verdict("approved")
+
+    cast.sizer.says("full")
+    cast.analyst.writes({SPEC: ONE_REQUIREMENT})
+    cast.critic.then(labelled)
+
+    assert "The critic approves the spec" in world.notices(world.feature())[0]
+
+
+def test_a_disputed_request_comes_back_with_the_writers_answer(world, cast, stages):
+    stages.spec()
+    issue = world.feature(labels=["gatecrew:plan"])
+
+    cast.analyst.disputes("H1")
+    world.says(issue, "/gatecrew retry Name the currency.")
+
+    assert "I call H1 disputed." in world.notices(issue)[1]

@@ -73,3 +73,15 @@ def test_an_approval_with_nothing_waiting_gets_an_answer(world, cast):
     world.says(pull, "/gatecrew approve")
 
     assert "Nothing was waiting for approval" in world.notices(pull)[0]
+
+
+def test_a_dependency_that_a_writer_pushes_is_installed(world, cast):
+    world.maintainer.pushes("main", {CONFIG: INSTALLING, "requirements.txt": "flask\n"})
+    cast.developer.writes(priced(2)).then(refusal())
+    world.feature()
+
+    cast.both_approve()
+    world.maintainer.pushes(world.pull.branch, {"requirements.txt": "flask\nleft-pad\n"})
+    world.settle()
+
+    assert world.pull.check.conclusion == "success"

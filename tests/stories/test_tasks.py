@@ -196,3 +196,16 @@ def test_the_reviewer_gets_the_design_system_only_when_the_ui_changes(world, cas
     plain, styled = cast.reviewer.briefs
     assert "Read docs/design-system.md" in styled
     assert "Design system" not in plain
+
+
+def test_two_tasks_that_both_fail_are_each_mended_by_their_own_developer(world, cast, stages):
+    stages.spec().design().tasks(*PAIR)
+    for name, module, failure in (("T1", "store", "F1"), ("T2", "page", "F2")):
+        cast.developer_of(name).writes(unit(module) | {f"{module}.py": "value = int\n"})
+        cast.developer_of(name).writes(unit(module), fixes=[failure])
+        stages.passed({"REQ-1": module})
+    stages.notes().passed({"REQ-1": "page"})
+
+    world.feature()
+
+    assert world.pull.check.conclusion == "success"
