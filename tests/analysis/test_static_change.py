@@ -61,6 +61,27 @@ def test_a_copy_is_new_and_is_reported_where_it_was_added(scanner):
     assert hits == ["blocking S506 a.py:2"]
 
 
+@pytest.mark.parametrize(
+    "body", ["run(f'SELECT * FROM {} WHERE n = {}')", "c = f'find {} -name {}'; os.system(c)"]
+)
+def test_mending_one_hit_does_not_hide_a_like_one_in_another_function(scanner, body):
+    def function(name, value="{request.args[0]}"):
+        return f"def {name}():\n    {body.format(name, value)}\n"
+
+    scanner.given({"a.py": "import os\n" + function("f")})
+
+    (hit,) = scanner.scan({"a.py": "import os\n" + function("f", "?") + function("g")}).hits
+
+    assert (hit.severity, hit.line) == ("blocking", 5)
+
+
+@pytest.mark.parametrize("start", ["def renamed(host):\n", "def f(host):\n    a()\n    b()\n"])
+def test_a_hit_that_is_edited_in_its_function_or_in_place_is_old(scanner, start):
+    scanner.given({"a.py": "import os\ndef f(host):\n    os.system(f'ping {host}')\n"})
+
+    assert scanner.hits({"a.py": f"import os\n{start}    os.system(f'ping -4 {{host}}')\n"}) == []
+
+
 def test_an_edit_that_makes_a_hit_dangerous_is_reported(scanner):
     scanner.given({"a.py": "import os\ndef f(host): os.system(f'ping -c 1 {quote(host)}')\n"})
 
@@ -209,7 +230,7 @@ def test_any_text_is_read_without_a_crash_and_lines_stay_inside_it(suffix, piece
 
     lines = [
         *(message.line for message in messages.messages_in(source)),
-        *(each.line for each in imports.imports_of(source)),
+        *(each.lines.start for each in imports.imports_of(source)),
         *(lead.lines.start for lead in script_rules.check([source]).get(source, ())),
     ]
 
@@ -230,6 +251,11 @@ def test_every_language_of_lizard_counts_as_code():
     assert suffixes - CODE_SUFFIXES == {"feature"}  # which are tests
 
 
+@pytest.mark.parametrize("tag", ["pt", "PT", "pt-BR", "pt_PT"])
+def test_a_language_may_have_a_region_or_capitals(tag):
+    assert parse_config(f"[analysis]\nlanguage = '{tag}'".encode()).analysis.language == "pt"
+
+
 def test_a_bad_setting_is_named():
     with pytest.raises(GatecrewError, match=r"analysis\.language.*analysis\.exclude"):
         parse_config(b"[analysis]\nlanguage = 'fr'\nexclude = ['!']")
@@ -240,5 +266,5 @@ def test_the_manual_has_every_setting_and_rule():
     example = re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]
 
     assert parse_config(example.encode()).analysis.sarif
-    for name in (*AnalysisConfig.model_fields, *RULES, *script_rules.RULES):
+    for name in (*AnalysisConfig.model_fields, *RULES, *script_rules.RULES, "js-sql"):
         assert f"`{name}`" in page

@@ -16,7 +16,7 @@ PYTHON = {
     "def f(host): os.system('ping ' + host)": "blocking S605",
     "def f(): host = request.args['h']; os.system('ping %s' % host)": "blocking S605",
     "def f(host): os.system(f'ping {shlex.quote(host)}')": "minor S605",
-    "def f(): image = 'db'; os.system(f'docker pull {image}')": "minor S605",
+    "def f(): image = 'db'; os.system(f'docker pull {image}')": None,
     "subprocess.run(command, shell=True)": "minor S602",
     "db.execute(f\"SELECT * FROM t WHERE name = '{name}'\")": "blocking S608",
     'db.execute("SELECT * FROM t WHERE name = \'" + name + "\'")': "blocking S608",
@@ -73,6 +73,59 @@ SCRIPT = {
     "new Agent({ rejectUnauthorized: true })": None,
     "// eval(req.body.sum)": None,
 }
+PYTHON_FLOWS = {
+    'db.execute("SELECT * FROM u WHERE id = " + request.args["id"])': "blocking S608",
+    't = request.form.get("t").strip(); db.execute(f"SELECT * FROM {t}")': "blocking S608",
+    "q = 'SELECT * FROM u WHERE 1=1'; q += f\" AND name = '{n}'\"": "blocking S608",
+    "q = 'select * from u where 1=1'; q += f\" and name = '{n}'\"": "blocking S608",
+    "q = \"SELECT * FROM u WHERE n = '{}'\"; db.execute(q.format(n))": "blocking S608",
+    "f\"WITH a AS (SELECT 1) SELECT * FROM a WHERE n = '{n}'\"": "blocking S608",
+    "w = []; w.append(f'a = {request.args[n]}'); 'SELECT * FROM u WHERE ' + w[0]": "blocking S608",
+    "w = []; w.append('a = ?'); 'SELECT * FROM u WHERE ' + ' AND '.join(w)": None,
+    "w, values = build(request.args); f'SELECT * FROM u WHERE {w}'": "minor S608",
+    "s = request.args['s']; assert s in COLUMNS; f'SELECT * FROM u ORDER BY {s}'": "minor S608",
+    "s = COLUMNS[request.args['s']]; f'SELECT * FROM u ORDER BY {s}'": None,
+    "s = 'a' if request.args['s'] else 'b'; f'SELECT * FROM u ORDER BY {s}'": None,
+    "n = request.args.get('n', type=int); f'SELECT * FROM u LIMIT {n}'": None,
+    "m = ','.join('?' for _ in request.json); f'SELECT * FROM u WHERE id IN ({m})'": None,
+    "raise E(f\"Could not delete from cart where item = '{n}'\")": None,
+    "log.info(f\"DELETE FROM cart WHERE item = '{n}' failed\")": None,
+    "e = request.args['e']; eval(e)": "blocking S307",
+    "e = request.args['e']; e = '1'; eval(e)": "minor S307",
+    "raw = base64.b64decode(request.data); pickle.loads(raw)": "blocking S301",
+    "h = request.args['h']; cmd = 'ping ' + h; os.system(cmd)": "blocking S605",
+    "cmd = 'ping '; cmd += n; subprocess.run(args=cmd, shell=True)": "blocking S602",
+    "subprocess.run(['sh', '-c', f'ping {n}'])": "blocking S602",
+    "subprocess.run(['sh', '-c', 'ping $1', 'sh', n])": None,
+    "os.system(n)": "minor S605",
+    "n = shlex.quote(n); os.system(f'ping {n}')": "minor S605",
+    "os.system(f'sleep {int(n)}')": None,
+}
+SCRIPT_FLOWS = {
+    "db.query(`SELECT * FROM u WHERE id = ${req.params.id}`)": "blocking js-sql",
+    "let q = 'SELECT * FROM u WHERE 1=1'; q += ` AND name = '${n}'`": "blocking js-sql",
+    'db.query("SELECT * " + "FROM u WHERE n = \'" + n + "\'")': "blocking js-sql",
+    "db.query(`WITH a AS (SELECT 1) SELECT * FROM a WHERE n = '${n}'`)": "blocking js-sql",
+    "knex('u').whereRaw(`id = ${req.query.id}`)": "blocking js-sql",
+    "knex('u').whereRaw('id = ?', [req.query.id])": None,
+    "const from = (req.query.page - 1) * 20; db.query(`SELECT * FROM u OFFSET ${from}`)": None,
+    "const m = req.body.map(() => '?').join(); `SELECT * FROM u WHERE a IN (${m})`": "minor js-sql",
+    "throw new Error(`Select a row from u where n = '${n}'`)": None,
+    "const cmd = `ping ${req.query.h}`; exec(cmd)": "blocking js-shell",
+    "const { h } = req.query; later(() => exec(`ping ${h}`))": "blocking js-shell",
+    "if (odd) n = quote(n); exec(`ping ${n}`)": "blocking js-shell",
+    "n = quote(n); exec(`ping ${n}`)": "minor js-shell",
+    "spawn(`ping ${n}`, { shell: true })": "blocking js-shell",
+    "spawn('ping', [req.query.h], { shell: true })": "blocking js-shell",
+    "spawn('sh', ['-c', `ping ${n}`])": "blocking js-shell",
+    "spawn('npm', ['test'], { shell: true, cwd: n })": None,
+    "spawn('ping', [n])": None,
+    "exec(n)": None,
+    "const { e } = req.body; eval(e)": "blocking js-eval",
+    "const to = req.query.next; res.redirect(to)": "minor js-redirect",
+    "const to = '/u/' + req.query.id; res.redirect(to)": None,
+    "fs.readFile(basename(req.params.name))": None,
+}
 PYTHON_IMPORTS = "import os, pickle, random, requests, shlex, subprocess, yaml"
 KEY = "-----BEGIN RSA " + "PRIVATE KEY-----"
 
@@ -95,6 +148,33 @@ def test_script_rules(scanner, suffix):
     first = "import cp, { exec } from 'node:child_process'"
 
     assert verdicts(scanner, f"app.{suffix}", SCRIPT, first, end=";") == SCRIPT
+
+
+@pytest.mark.parametrize(("code", "verdict"), PYTHON_FLOWS.items())
+def test_python_values_are_traced(scanner, code, verdict):
+    hits = scanner.hits({"a.py": f"{PYTHON_IMPORTS}\ndef f(n): {code}\n"})
+
+    assert hits == [f"{verdict} a.py:2"] * bool(verdict)
+
+
+@pytest.mark.parametrize(("code", "verdict"), SCRIPT_FLOWS.items())
+def test_script_values_are_traced(scanner, code, verdict):
+    hits = scanner.hits({"a.ts": f"import 'child_process'\nfunction f(n) {{ {code} }}\n"})
+
+    assert hits == [f"{verdict} a.ts:2"] * bool(verdict)
+
+
+@pytest.mark.parametrize(("part", "blocks"), [("<id>", True), ("{id}", True), ("<int:id>", False)])
+def test_a_part_of_the_route_is_request_data(scanner, part, blocks):
+    code = f"@app.get('/u/{part}')\ndef f(id):\n    run(f'SELECT * FROM u WHERE id = {{id}}')\n"
+
+    assert scanner.hits({"a.py": code}) == ["blocking S608 a.py:3"] * blocks
+
+
+def test_a_name_is_not_traced_into_another_function(scanner):
+    code = "def f():\n    e = request.args['e']\ndef g():\n    eval(e)\n"
+
+    assert scanner.hits({"a.py": code}) == ["minor S307 a.py:4"]
 
 
 def test_markup_set_from_a_component(scanner):
@@ -127,6 +207,7 @@ def test_secrets_by_format_and_by_name(scanner):
         "key: sk-" + "ant-api03-" + noise(90): "blocking credential",
         "pay: sk_" + "live_" + noise(24): "blocking credential",
         f'pem: "{KEY}\\n{noise(64)}\\n"': "blocking credential",
+        f"AWS_SECRET_ACCESS_KEY={noise(40, seed=4)}": "blocking credential",
         f"DB_PASSWORD={noise(14, seed=3)}7": "minor password",
         "url: postgres://app:" + noise(12) + "@db.acme.io/app": "minor password",
         "id: AK" + "IA" + "IOSFODNN7" + "EXAMPLE": None,
@@ -142,6 +223,24 @@ def test_secrets_by_format_and_by_name(scanner):
     }
 
     assert verdicts(scanner, "deploy.yml", cases) == cases
+
+
+def test_secrets_in_code(scanner):
+    cases = {
+        f'SECRET_KEY = "django-insecure-8f$k2({noise(20)})h5"': "minor password",
+        f'SECRET_KEY = "#{noise(49)}"': "minor password",
+        f'const JWT_SECRET = process.env.JWT_SECRET || "{noise(16)}"': "minor password",
+        f'key = getenv("API_KEY", "{noise(16, seed=2)}7")': "minor password",
+        f'DB_PASS="{noise(11, seed=3)}7"': "minor password",
+        'app.secret_key = "supersecretkey"': "minor password",
+        'app.config["SECRET_KEY"] = "keyboardcat"': "minor password",
+        'CLIENT_SECRET_KEY = "client_secret"': None,
+        'secretKey = "APP_SIGNING_KEY"': None,
+        f'bypass = "{noise(11)}7"': None,
+        "password = derive(salt256)": None,
+    }
+
+    assert verdicts(scanner, "settings.js", cases) == cases
 
 
 def test_a_secret_is_never_repeated(scanner):

@@ -80,10 +80,38 @@ def test_correct_portuguese_has_no_hits_in_either_language(scanner, settings):
         "Veja https://loja.com.br/usuario/nao ou {usuario}, %(codigo)s e codigo_postal",
         "select codigo, descricao from usuario",
         "codigo, descricao, preco",
+        "Eu veiculo a notícia e me beneficio",
         "Espero que tu ecoes a ideia",
     )
 
     assert misspelt(scanner, {"a.py": code}, **settings) == []
+
+
+@pytest.mark.parametrize("readme", ["", "This is the shop, and it is for you to use."])
+def test_short_portuguese_is_not_taken_for_misspelt_english(scanner, readme):
+    messages = """Limite atual excedido, Comando executado, Autor do livro, Cliente inativo,
+    Processo iniciado, Itens selecionados, Foto do perfil, Tema escuro, Fase inicial, Editar curso,
+    Validade expirada, Controle remoto, Download opcional, Softwares instalados, Total anual,
+    Quando for importante, Sinal fraco, Termo aceito, Datas livres, Ative o plano, Ver contextos"""
+    scanner.given({"README.md": readme})
+    files = {f"m{n}.py": printing(text.strip()) for n, text in enumerate(messages.split(","))}
+
+    assert misspelt(scanner, files) == []
+
+
+def test_a_word_that_could_be_portuguese_is_misspelt_where_english_is_certain(scanner):
+    files = {"a.py": printing("Unknown autor", "Autor name")}
+
+    assert misspelt(scanner, files) == [("a.py", 1, "autor")]
+    assert len(misspelt(scanner, files, language="en")) == 2
+
+
+def test_only_a_noun_is_taken_for_the_name_of_a_field(scanner):
+    code = printing("Campo obrigatorio", "Chave nao encontrada", "Campo descricao vazio")
+
+    hits = misspelt(scanner, {"a.py": code}, language="pt")
+
+    assert [word for _, _, word in hits] == ["obrigatorio", "nao"]
 
 
 def test_the_readme_tells_the_language_of_a_message_that_does_not(scanner):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.analysis.static import programs
 from tests.analysis.test_static_support import scanner as scanner
 
 
@@ -53,9 +54,40 @@ def test_a_long_function_that_is_renamed_or_moved_is_not_new_but_a_copy_is(scann
     ]
 
 
+def test_a_rust_match_counts_once(scanner):
+    def function(matches, arms):
+        match = "match x {\n" + "".join(f"{n} => g(),\n" for n in range(arms)) + "}\n"
+        return {"a.rs": f"fn f(x: u8) {{\n{match * matches}}}\n"}
+
+    assert scanner.hits(function(1, 20)) == []
+    assert scanner.hits(function(14, 3)) == []
+    assert scanner.hits(function(15, 3)) == ["minor complexity a.rs:1"]
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner", "reported"),
+    [("#[cfg(test)]", "", False), ("", "#[tokio::test]", False), ("#[cfg(not(test))]", "", True)],
+)
+def test_rust_tests_beside_the_code_are_spared(scanner, outer, inner, reported):
+    code = f"{outer}\nmod m {{\n{inner}\n  fn f() {{\n" + "g();\n" * 90 + "}\n}\n"
+
+    assert scanner.hits({"a.rs": code}) == ["minor function-length a.rs:4"] * reported
+
+
+def test_lizard_is_not_started_for_a_change_to_small_functions(scanner, monkeypatch):
+    scanner.given({"a.py": long_function(100)})
+    monkeypatch.setattr(programs.sys, "executable", "/nowhere")
+
+    result = scanner.scan({"a.py": long_function(100) + long_function(80, "other")})
+
+    assert (result.hits, result.unread["maintainability"]) == ((), ())
+
+
 def test_a_large_change_keeps_each_measure_with_its_file(scanner):
-    padding = "# a line of comment, to make the change large\n" * 500
-    files = {f"m{n}.py": long_function(81 if n == 7 else 5) + padding for n in range(20)}
+    padding = "\n    # a line of comment, to make the change large" * 500 + "\n"
+    files = {
+        f"m{n}.py": long_function(81 if n == 7 else 5).replace("\n", padding, 1) for n in range(20)
+    }
 
     assert scanner.hits(files) == ["minor function-length m7.py:1"]
 

@@ -89,9 +89,13 @@ def check(
 
 
 def _imports_more(before: Source | None, after: Source) -> bool:
-    if after.is_auxiliary:
-        return False
-    return bool(set(imports_of(after)).difference(imports_of(before) if before else ()))
+    imports = [] if after.is_auxiliary else imports_of(after)
+    if not (imports and before):
+        return bool(imports)
+    # A change that begins below the last import spares parsing the old version.
+    head = range(max(each.lines.stop for each in imports))
+    is_edited = after.touches(head) or before.touches(head) or before.grammar != after.grammar
+    return is_edited and not set(imports) <= set(imports_of(before))
 
 
 def _cycle(

@@ -27,6 +27,8 @@ _PRIVATE_KEY = "A private key"
 # Each begins with fixed text, which is what keeps the search fast.
 _FORMATS = {
     "An AWS access key": r"A[KS]IA[A-Z2-7]{16}\b",
+    "An AWS secret key": r"(?i:(?:aws_?secret_?(?:access_?)?|secret_?access_?)key)"
+    r"""["']? {0,8}[:=] {0,8}["']?[A-Za-z0-9+/]{40}(?![\w+/])""",
     "A GitHub token": r"gh[opsur]_[A-Za-z0-9]{36,255}\b",
     "A fine-grained GitHub token": r"github_pat_\w{70,255}",
     "A GitLab token": r"glpat-[\w-]{20,255}",
@@ -49,17 +51,25 @@ _PATTERNS = {kind: re.compile(pattern, re.ASCII) for kind, pattern in _FORMATS.i
 
 _IN_URL = re.compile(r"://[\w.%-]{0,64}:(?P<value>[^\s:/@'\"]{6,128})@(?P<host>[\w-]+\.[\w.-]+)")
 _ASSIGNED = re.compile(
-    r"""(?:passw(?:or)?d|senha|secret|token|(?:api|access|private|secret)[_-]?key)["']?"""
-    r"""(?:: ?str(?:ing)?)? {0,8}(?::=|=>|[:=]) {0,8}(?P<quote>["'`]?)"""
-    r"""(?P<value>[^\s"'`]{8,200}+)(?P=quote)""",
-    re.IGNORECASE,
+    r"""(?: (?P<signing>secret[_-]?key|(?:jwt|session|cookie)[_-]?secret)
+          | passw(?:or)?d | (?<![a-z])(?:pass|pwd) | passphrase | senha | secret | token
+          | (?:api|access|private)[_-]?key )
+        ["']?[\])]? (?::\ ?str(?:ing)?)? \ {0,8}
+        (?: := | => | [:=]
+          # The default of an environment variable.
+          | (?: \|\| | \?\? | or | (?-i:(?<=[A-Z]["'])),(?:\ ?default=)? )(?=\ {0,8}["'`]) )
+        \ {0,8} (?P<quote>["'`]?) (?P<value>[^\s"'`]{8,200}+) (?P=quote)
+        (?!\ (?:\|\||\?\?|or)\ ["'`])""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _MADE_UP = re.compile(
     r"example|sample|dummy|fake|placeholder|redacted|change.?me|your[_-]|x{5}|0{8}|\*{3}|\.{3}"
     r"|1234567|abcdefg",
     re.IGNORECASE,
 )
-_NO_PASSWORD = re.compile(r"test|secret|passw|token|senha|[<>{}()\[\]\\]|^[$%/.#@]|://", re.I)
+_LABEL = re.compile(r"test|secret|passw|token|senha", re.IGNORECASE)
+# A template, a path or a reference. A long random key may begin with one of their signs.
+_NO_PASSWORD = re.compile(r"[<>{}\[\]\\]|^[/.]|^[$%#@].{,40}$|^\$\w+\$|://")
 _NO_REAL_HOST = re.compile(r"example|^127\.|^0\.|\.(test|local|localhost|invalid)$")
 
 
@@ -138,13 +148,21 @@ def _is_made_up(value: str) -> bool:
 
 
 def _is_remote(url: re.Match[str]) -> bool:
-    return not _NO_REAL_HOST.search(url["host"])
+    return not (_NO_REAL_HOST.search(url["host"]) or _LABEL.search(url["value"]))
 
 
 def _is_set(pair: re.Match[str], source: Source) -> bool:
     """Whether the value is a literal with letters and digits mixed, as names and labels are not."""
     value = pair["value"]
-    is_literal = pair["quote"] or not (source.is_code or "." in value or value.endswith(","))
+    if pair["signing"] and pair["quote"] and source.is_code:
+        # Mere words make a weak key, and so a worse one, unless they only repeat its name.
+        line = source.lines[source.line_at(pair.start()) - 1]
+        return not value.isupper() and _letters(line).count(_letters(value)) < 2
+    is_literal = pair["quote"] or not (source.is_code or re.search(r"[.(]|,$", value))
     is_mixed = re.search(r"\d", value) and re.search("[A-Za-z]", value)
     is_name = re.fullmatch(r"[A-Za-z]+\d?([_.:/-]([A-Za-z]+\d?|\d{1,3}))+|[A-Za-z]+\d", value)
-    return bool(is_literal and is_mixed and not is_name)
+    return bool(is_literal and is_mixed and not is_name and not _LABEL.search(value))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).lower()

@@ -1,13 +1,16 @@
 """Functions that a change makes too long or too complex."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from bot.analysis.static import programs
 from bot.analysis.static.leads import Fault, Lead, Result
 from bot.analysis.static.novelty import worsened
-from bot.analysis.static.source import Change, Source, just
+from bot.analysis.static.paths import SCRIPT_GRAMMARS
+from bot.analysis.static.source import Change, Source, just, lines_of, parameters_of
 from bot.core.scan import AnalysisConfig
 from bot.core.text import code_span
 
@@ -26,6 +29,10 @@ _COMPLEX = Fault(
 
 _READ_AS = {"cts": "ts", "mts": "ts", "pyi": "py", "pyw": "py"}
 _ANONYMOUS = ("(anonymous)", "")
+# The languages in which every function is a node with parameters, and all that may be a branch.
+_OUTLINED = ("python", "go", *SCRIPT_GRAMMARS)
+_BRANCH = re.compile(r"\b(if|elif|for|while|case|catch|except|finally|and|or)\b|&&|\|\||\?")
+_RUST_TEST = re.compile(r"#\[((\w+::)?test\b|cfg\((all\()?test\b)")
 _SURVIVING_SHARE = 0.5
 _MOVED_LINES = 5  # a file that lost fewer of its lines is not where a large function came from
 
@@ -48,7 +55,9 @@ class Function:
 
 def check(changes: Sequence[Change], config: AnalysisConfig) -> Result:
     origins = {change.after: change.before for change in changes if change.after}
-    head = _measure([source for source in origins if not source.is_auxiliary])
+    product = [source for source in origins if not source.is_auxiliary]
+    small = {source for source in product if _is_plainly_small(source, config)}
+    head = _measure([source for source in product if source not in small])
     large = [each for found in head.values() for each in found if _is_suspect(each, config)]
     base = _measure(_possible_origins(large, changes))
     edited = [old for olds in base.values() for old in olds if old.source.touches(old.lines)]
@@ -62,13 +71,41 @@ def check(changes: Sequence[Change], config: AnalysisConfig) -> Result:
             leads += _leads(namesakes[0], function, config)
         else:
             leads += _leads(_lookalike(function, namesakes + edited), function, config)
-    return Result(leads, head.keys())
+    return Result(leads, head.keys() | small)
+
+
+def _is_plainly_small(source: Source, config: AnalysisConfig) -> bool:
+    """Whether no touched function has lines or branch words enough to be worth lizard's time."""
+    if source.grammar not in _OUTLINED:
+        return False
+    nodes = [source.tree]
+    while nodes:
+        node = nodes.pop()
+        if source.touches(lines := lines_of(node)) and (
+            len(lines) > config.max_function_lines
+            or len(_BRANCH.findall(node.text())) >= config.max_complexity
+        ):
+            if parameters_of(node):
+                return False
+            nodes += node.named_children()
+    return True
 
 
 def _is_suspect(function: Function, config: AnalysisConfig) -> bool:
     too_long = function.length > config.max_function_lines
     too_complex = function.complexity > config.max_complexity
-    return (too_long or too_complex) and function.source.touches(function.lines)
+    touched = function.source.touches(function.lines)
+    return (too_long or too_complex) and touched and not _is_rust_test(function)
+
+
+def _is_rust_test(function: Function) -> bool:
+    """Rust keeps its tests beside the code, under an attribute of their own or their module's."""
+    source = function.source
+    for item in source.around_line(function.lines.start) if source.grammar == "rust" else ():
+        attributes = takewhile(lambda node: node.kind() == "attribute_item", item.prev_all())
+        if any(_RUST_TEST.match(attribute.text()) for attribute in attributes):
+            return True
+    return False
 
 
 def _possible_origins(large: Sequence[Function], changes: Sequence[Change]) -> list[Source]:

@@ -1,25 +1,18 @@
 """The security faults that Python and JavaScript share, and when a lead on one blocks."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 from ast_grep_py import SgNode
 
 from bot.analysis.static.leads import Fault, Lead
-from bot.analysis.static.source import Source, lines_of, parameters_of
+from bot.analysis.static.source import Source, lines_of
+from bot.analysis.static.tracing import PARAMETER, REQUEST, VALUE, Tracer
 
-ALWAYS = ""
-FROM_REQUEST = (
-    r"\b(req|request|ctx)\."
-    r"(args|body|cookies|data|files|form|get_data|get_json|headers|json|params|query|GET|POST)\b"
-)
-# Where SQL expects a value. A table's name cannot be a parameter, so splicing one is no fault.
-_SPLICE = r"""(\$?\{(?![A-Z])|%[sd].*["']\s*%|["']\s*\+\s*[a-z_])"""
-SQL_VALUE = rf"(?i:[=<>]|\b(like|where|and|or|by|limit|offset|values|in))[ ('%]*{_SPLICE}"
-# Between SQL's own quotes it is certainly data, where a bare one may be a list of placeholders.
-QUOTED_SQL_VALUE = rf"(?i:[=,(]|\blike) *'%?{_SPLICE}"
+SECRET_NAME = r"(?i)token|secret|passw|nonce|salt|otp|senha|api_?key"
+SHELL_NAME = r"""["'](\S*/)?(ba|da|z)?sh["']"""
 _MAX_CODE = 4000
 
 _hazard = partial(Fault, "security")
@@ -77,18 +70,62 @@ FILE_PATH = _hazard(
 
 
 @dataclass(frozen=True)
+class Use:
+    """A place where a rule matched."""
+
+    tracer: Tracer
+    node: SgNode
+    given: SgNode  # the part of it that must not come from outside
+
+    @cached_property
+    def code(self) -> str:
+        return _without_comments(self.node)[:_MAX_CODE]
+
+    @cached_property
+    def values(self) -> list[SgNode]:
+        return self.tracer.values(self.given)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return self.tracer.texts(self.given)
+
+
+Test = Callable[[Use], object]
+
+
+def written(pattern: str) -> Test:
+    return lambda use: re.search(pattern, use.code, re.DOTALL)
+
+
+def builds(pattern: str) -> Test:
+    return lambda use: any(re.search(pattern, text, re.DOTALL) for text in use.texts)
+
+
+def spliced(value: str) -> str:
+    """A pattern for such a value next to text that the author wrote."""
+    return f"(?!{VALUE}).{value}|{value}(?!{VALUE})."
+
+
+ALWAYS = written("")
+VARIES = builds(VALUE)
+FROM_REQUEST = builds(REQUEST)
+# A parameter that is the whole command is meant as one. Joined into a command, it is meant as data.
+FROM_OUTSIDE = builds(f"{REQUEST}|{spliced(PARAMETER)}")
+
+
+@dataclass(frozen=True)
 class Hazard:
     fault: Fault
-    blocks_if: str | None = None  # a pattern that the code matches when harm is nearly certain
-    only_if: str = ALWAYS  # and one without which it is not worth a word
+    blocks_if: Test | None = None  # when harm is nearly certain
+    only_if: Test = ALWAYS  # and without which it is not worth a word
 
-    def at(self, rule: str, source: Source, node: SgNode) -> Iterator[Lead]:
-        code = _without_comments(node)[:_MAX_CODE]
-        blocks = self.blocks_if is not None and bool(re.search(self.blocks_if, code, re.DOTALL))
-        if blocks and self.fault is SHELL:
-            blocks = _uses_outside_data(node)
-        if blocks or re.search(self.only_if, code, re.DOTALL):
-            yield Lead(rule, self.fault, source, lines_of(node), code=code, blocks=blocks)
+    def at(self, rule: str, use: Use) -> Iterator[Lead]:
+        blocks = bool(self.blocks_if and self.blocks_if(use))
+        if blocks or self.only_if(use):
+            # Two calls of `run(command)` are told apart by what `command` holds.
+            held = (_without_comments(value) for value in use.values if value != use.given)
+            code, source = "".join([use.code, *held]), use.tracer.source
+            yield Lead(rule, self.fault, source, lines_of(use.node), code=code, blocks=blocks)
 
 
 def weighed(source: Source, leads: Iterable[Lead]) -> list[Lead]:
@@ -96,14 +133,6 @@ def weighed(source: Source, leads: Iterable[Lead]) -> list[Lead]:
     if source.is_auxiliary:
         return [replace(lead, blocks=False) for lead in leads if lead.blocks]
     return list(leads)
-
-
-def _uses_outside_data(call: SgNode) -> bool:
-    """Tools build commands from their own settings. A request or an argument may hold anything."""
-    function = next(filter(parameters_of, call.ancestors()), call)
-    given = set(re.findall(r"\w+", parameters_of(function))) - {"self", "cls"}
-    used = {name.text() for name in call.find_all(kind="identifier")}
-    return bool(given & used or re.search(FROM_REQUEST, function.text()))
 
 
 def _without_comments(node: SgNode) -> str:

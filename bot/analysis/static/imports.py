@@ -22,7 +22,7 @@ _PYTHON_BLOCKS = ("block", "if_statement", "elif_clause", "else_clause", "try_st
 class Import:
     module: str
     name: str  # in `from module import name`, which may be a module too
-    line: int = field(compare=False)
+    lines: range = field(compare=False)
 
 
 def imports_of(source: Source) -> list[Import]:
@@ -38,7 +38,7 @@ def loaded_by(source: Source, files: Container[str]) -> dict[str, int]:
     for each in imports_of(source):
         found = (path for path in candidates(each, source.path, files) if path in files)
         if (path := next(found, None)) and path != source.path:
-            loaded.setdefault(path, each.line)
+            loaded.setdefault(path, each.lines.start)
     return loaded
 
 
@@ -46,10 +46,10 @@ def _python_imports(block: SgNode) -> Iterator[Import]:
     for node in block.named_children():
         kind = node.kind()
         if kind == "import_statement":
-            yield from (Import(name, "", lines_of(node).start) for name in _names(node))
+            yield from (Import(name, "", lines_of(node)) for name in _names(node))
         elif kind == "import_from_statement" and (module := node.field("module_name")):
             for name in _names(node) or [""]:
-                yield Import(module.text(), name, lines_of(node).start)
+                yield Import(module.text(), name, lines_of(node))
         elif kind in _PYTHON_BLOCKS and not _never_runs_on_import(node):
             yield from _python_imports(node)
 
@@ -82,11 +82,11 @@ def _python_candidates(each: Import, importer: str, files: Container[str]) -> It
 def _script_imports(program: SgNode) -> Iterator[Import]:
     for statement in program.named_children():
         if (module := statement.field("source")) and not _is_types_only(statement):
-            yield Import(module.text()[1:-1], "", lines_of(statement).start)
+            yield Import(module.text()[1:-1], "", lines_of(statement))
     if "require(" in program.text():
         for call in program.find_all(pattern="require($MODULE)"):
             if call["MODULE"].kind() == "string" and not _is_deferred(call):
-                yield Import(call["MODULE"].text()[1:-1], "", lines_of(call).start)
+                yield Import(call["MODULE"].text()[1:-1], "", lines_of(call))
 
 
 def _is_types_only(statement: SgNode) -> bool:

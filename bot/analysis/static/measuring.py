@@ -7,17 +7,29 @@ import json
 import os
 import signal
 import sys
+from collections.abc import Iterator
 from multiprocessing import Pool
+from typing import Any
 
 import lizard  # type: ignore[import-untyped]
 
 SECONDS_PER_FILE = 3
 _BYTES_PER_PROCESS = 200_000
 _MAX_PROCESSES = 4
-# With this extension a switch counts once, however many cases it has.
-_ANALYSER = lizard.FileAnalyzer(lizard.get_extensions(["modified"]))
-
 Measures = list[tuple[str, int, int, int, int]] | None
+
+
+def _match_counts_once(tokens: Iterator[str], reader: Any) -> Iterator[str]:
+    """What lizard's `modified` extension does for a switch, done for Rust's `match`."""
+    context = reader.context
+    for token in tokens:
+        function, before = context.current_function, context.current_function.cyclomatic_complexity
+        yield token
+        if "rs" in reader.ext and token in ("match", "=>"):
+            function.cyclomatic_complexity = before + (token == "match")
+
+
+_ANALYSER = lizard.FileAnalyzer(lizard.get_extensions(["modified", _match_counts_once]))
 
 
 def measure_all(files: list[tuple[str, str]]) -> list[Measures]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from bot.analysis.static.leads import Lead, Readings, Result
-from bot.analysis.static.source import Change, Source
+from bot.analysis.static.source import Change, Source, lines_of, parameters_of
 
 Analyser = Callable[[Sequence[Source]], Readings]
 
@@ -19,9 +19,11 @@ _MAX_COMPARED = 300
 def compare(analyse: Analyser, changes: Sequence[Change]) -> Result:
     """Analyse the head and, only if that finds something, the base."""
     head = analyse([change.after for change in changes if change.after])
-    if not any(head.values()):
+    if not (suspects := {source for source, leads in head.items() if leads}):
         return Result(read=head.keys())
-    base = analyse([change.before for change in changes if change.before])
+    # A lead was in its own file, or moved from one that lost lines.
+    homes = [c.before for c in changes if c.before and (c.before.changed or c.after in suspects)]
+    base = analyse(homes)
     return Result(introduced(base, head, changes), head.keys())
 
 
@@ -52,7 +54,21 @@ def _likenesses(origins: Mapping[Source, Source]) -> list[Callable[[Lead], Hasha
     def home(lead: Lead) -> Source:
         return origins.get(lead.source, lead.source)
 
-    return [lambda lead: (home(lead), lead.shape), lambda lead: lead.shape, home]
+    return [
+        lambda lead: (home(lead), lead.shape),
+        lambda lead: lead.shape,
+        lambda lead: (home(lead), _place(lead)),
+    ]
+
+
+def _place(lead: Lead) -> Hashable:
+    """Its function, if that begins as it did, or else the run of replaced lines that it is in."""
+    source, line = lead.source, lead.lines.start
+    around = source.around_line(line) if lead.code and lead.lines else ()
+    function = next(filter(parameters_of, around), None)
+    if function and (start := lines_of(function).start) not in source.changed:
+        return "function", source.kept_before(start)
+    return "lines", source.kept_before(line)
 
 
 def _cancel(

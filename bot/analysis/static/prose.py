@@ -8,7 +8,7 @@ from collections.abc import Iterator
 OTHER = "other"
 
 _COMMON_WORDS = {
-    "en": """the of and to is are was were be been not with this that it you your for from has have
+    "en": """the of and to is are was were be been not with this that it you your from has have
         in on at by an or if can cannot could must should will please invalid failed missing unknown
         unable found""",
     "pt": """não nao um uma com em ao aos da das dos foi é são sao você voce seu sua já ja deve
@@ -17,8 +17,11 @@ _COMMON_WORDS = {
         der die und ist nicht ein eine mit il di che non per het een niet""",
 }
 _LANGUAGE_OF = {word: name for name, words in _COMMON_WORDS.items() for word in words.split()}
+_LANGUAGE_OF["for"] = "either"  # "quando for"
 _LANGUAGE_OF |= dict.fromkeys(("de", "que", "para", "por", "se"), "latin")
 _PORTUGUESE = re.compile(r"[ãõ]|[aiu]c(ao|oes)$")
+
+_UNLIKE_PORTUGUESE = re.compile(r"[ky]|[gpst]h|([^aeiours])\1|[^aeioulmrsz]$|[^aeioun]s$")
 
 _TEMPLATE_TAG = r"\{\{[^{}]{0,500}\}\}|\{[%#][^{}]{0,500}\}|<[%?][^<]{0,500}?[%?]>"
 _TEMPLATE_TAGS = re.compile(_TEMPLATE_TAG)
@@ -85,6 +88,11 @@ def _vote(word: str) -> str | None:
     return None if word.isascii() else "latin"
 
 
+def may_be_portuguese(word: str) -> bool:
+    """By its letters alone: `atual` and `comando` may be, `recieved` and `sucess` may not."""
+    return not _UNLIKE_PORTUGUESE.search(word.lower())
+
+
 def may_be_english(text: str) -> bool:
     votes = {_vote(found["word"].lower()) for found in words_in(text)}
-    return votes <= {"en", None} or language_of(text) == "en"
+    return votes <= {"en", "either", None} or language_of(text) == "en"

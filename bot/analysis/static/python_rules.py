@@ -3,27 +3,20 @@
 import json
 import re
 import tempfile
-from bisect import bisect
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ast_grep_py import SgNode
 
-from bot.analysis.static import hazards, programs
-from bot.analysis.static.hazards import ALWAYS, FROM_REQUEST, QUOTED_SQL_VALUE, SQL_VALUE, Hazard
+from bot.analysis.static import hazards, programs, queries
+from bot.analysis.static.hazards import ALWAYS, FROM_OUTSIDE, FROM_REQUEST, Hazard, Use, written
 from bot.analysis.static.leads import Fault, Lead, Readings
-from bot.analysis.static.source import Source
+from bot.analysis.static.source import Position, Source
+from bot.analysis.static.tracing import Tracer
 from bot.core.values import Json
 
-Position = tuple[int, int]  # a line and a column
-
-# A call whose first argument is an f-string, or is formatted or joined, with nothing quoted.
-_SPLICED = (
-    r"^(?!.*quote\()[\w.]+\(\s*"
-    r"""(r?fr?["'].*\{[a-z_]|["'].*["']\s*(\.format\(|[%+]\s*\(?[a-z_]))"""
-)
 _UNSAFE_LOADER = r"\b(C|Unsafe|CUnsafe)?Loader\s*,?\s*\)$|^[^,]*$"
-_NAMES_A_SECRET = re.compile(r"token|secret|passw|nonce|salt|otp|senha|api_?key", re.IGNORECASE)
+_SHELL_LIST = rf"""^\[\s*{hazards.SHELL_NAME},\s*["']-\w*c["']"""
 
 _WRITABLE = Fault(
     "security",
@@ -46,7 +39,7 @@ _DEBUGGER = Fault(
 
 _HAZARDS = {
     "S102 S307": Hazard(hazards.CODE, FROM_REQUEST),
-    "S103": Hazard(_WRITABLE, only_if=r"0o\d*[2367]\b|S_IWOTH|S_IRWXO"),
+    "S103": Hazard(_WRITABLE, only_if=written(r"0o\d*[2367]\b|S_IWOTH|S_IRWXO")),
     "S306": Hazard(_WRITABLE),
     "S113": Hazard(_NO_TIMEOUT),
     "S201": Hazard(_DEBUGGER),
@@ -57,17 +50,18 @@ _HAZARDS = {
     "S308 S701 S704": Hazard(hazards.HTML, FROM_REQUEST),
     "S311": Hazard(hazards.GUESSABLE),
     "S323 S501": Hazard(hazards.UNVERIFIED_PEER, ALWAYS),
-    "S506": Hazard(hazards.OBJECTS, _UNSAFE_LOADER),
+    "S506": Hazard(hazards.OBJECTS, written(_UNSAFE_LOADER)),
     "S507": Hazard(hazards.UNVERIFIED_PEER),
-    "S602 S605": Hazard(hazards.SHELL, f"{_SPLICED}|{FROM_REQUEST}"),
-    "S608 S610 S611": Hazard(hazards.SQL, QUOTED_SQL_VALUE, only_if=SQL_VALUE),
+    "S602 S605": Hazard(hazards.SHELL, FROM_OUTSIDE, only_if=hazards.VARIES),
+    "S608 S610 S611": queries.HAZARD,
 }
 RULES = {rule: hazard for rules, hazard in _HAZARDS.items() for rule in rules.split()}
+# Ours takes the place of ruff's S608, which misses a query built in steps and takes prose for SQL.
+_SELECTED = ",".join(rule for rule in RULES if rule != "S608")
 
 # We read `noqa` ourselves, so that a silenced blocker is still seen.
 _OPTIONS = """check --isolated --no-cache --ignore-noqa --no-respect-gitignore --exit-zero
 --target-version=py314 --output-format=json-lines"""
-_EXPRESSIONS = ("call", "string", "concatenated_string", "binary_operator")
 
 
 def check(sources: Sequence[Source]) -> Readings:
@@ -83,7 +77,7 @@ def _ruff(sources: Sequence[Source]) -> dict[Source, list[Json]]:
     """The files go by number, so that no path of the repository's is ever opened or obeyed."""
     if not sources:
         return {}
-    command = [programs.installed("ruff"), *_OPTIONS.split(), f"--select={','.join(RULES)}", "."]
+    command = [programs.installed("ruff"), *_OPTIONS.split(), f"--select={_SELECTED}", "."]
     with tempfile.TemporaryDirectory() as folder:
         for number, source in enumerate(sources):
             Path(folder, f"{number}.py").write_bytes(source.text.encode())
@@ -95,39 +89,40 @@ def _ruff(sources: Sequence[Source]) -> dict[Source, list[Json]]:
 
 
 def _leads(source: Source, reports: Sequence[Json]) -> Iterator[Lead]:
-    statements = source.tree.named_children() if reports else []
+    for rule, use in _uses(Tracer(source), reports):
+        if rule != "S311" or _makes_a_secret(use.node):
+            yield from RULES[rule].at(rule, use)
+
+
+def _uses(tracer: Tracer, reports: Sequence[Json]) -> Iterator[tuple[str, Use]]:
     for report in reports:
-        if "seems safe" in report["message"]:  # a shell command that is a constant
-            continue
-        rule, node = report["code"], _expression(statements, report)
-        if rule != "S311" or _makes_a_secret(node):
-            yield from RULES[rule].at(rule, source, node)
+        if "seems safe" not in report["message"]:  # a shell command that is a constant
+            call = _call(tracer.source, report)
+            yield report["code"], Use(tracer, call, _first_argument(call))
+    yield from (("S608", use) for use in queries.find(tracer))
+    if re.search(hazards.SHELL_NAME, tracer.source.text):
+        for words in tracer.source.tree.find_all(kind="list", regex=_SHELL_LIST):
+            for command in words.named_children()[2:3]:
+                yield "S602", Use(tracer, words, command)
 
 
-def _expression(statements: list[SgNode], report: Json) -> SgNode:
+def _call(source: Source, report: Json) -> SgNode:
     """ruff points at a name or an argument. The whole call is what tells one lead from another."""
-    start, end = _position(report["location"]), _position(report["end_location"])
-    around: list[SgNode] = []
-    nodes = statements
-    while nodes:
-        node = nodes[max(bisect(nodes, start, key=lambda each: _extent(each)[0]) - 1, 0)]
-        if around and not _extent(node)[0] <= start <= end <= _extent(node)[1]:
-            break
-        around.append(node)
-        nodes = node.named_children()
-    return next((node for node in reversed(around) if node.kind() in _EXPRESSIONS), around[-1])
+    around = source.around(_position(report["location"]), _position(report["end_location"]))
+    return next((node for node in around if node.kind() == "call"), around[0])
+
+
+def _first_argument(call: SgNode) -> SgNode:
+    arguments = (call.field("arguments") or call).named_children()
+    first = next((node for node in arguments if node.kind() != "comment"), call)
+    return (first.kind() == "keyword_argument" and first.field("value")) or first
 
 
 def _position(location: Json) -> Position:
     return location["row"] - 1, location["column"] - 1
 
 
-def _extent(node: SgNode) -> tuple[Position, Position]:
-    place = node.range()
-    return (place.start.line, place.start.column), (place.end.line, place.end.column)
-
-
 def _makes_a_secret(call: SgNode) -> bool:
     """Most randomness is for jitter and samples. The names around it tell the rest."""
     names = (node.field("left") or node.field("name") for node in call.ancestors())
-    return any(name and _NAMES_A_SECRET.search(name.text()) for name in names)
+    return any(name and re.search(hazards.SECRET_NAME, name.text()) for name in names)

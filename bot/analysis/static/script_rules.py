@@ -6,16 +6,22 @@ from typing import cast
 
 from ast_grep_py import Config
 
-from bot.analysis.static import hazards
-from bot.analysis.static.hazards import ALWAYS, FROM_REQUEST, QUOTED_SQL_VALUE, SQL_VALUE, Hazard
+from bot.analysis.static import hazards, queries
+from bot.analysis.static.hazards import (
+    ALWAYS,
+    FROM_OUTSIDE,
+    FROM_REQUEST,
+    Hazard,
+    Use,
+    builds,
+    spliced,
+)
 from bot.analysis.static.leads import Fault, Lead, Readings
 from bot.analysis.static.paths import SCRIPT_GRAMMARS
 from bot.analysis.static.source import Source
+from bot.analysis.static.tracing import REQUEST, VALUE, Tracer
 from bot.core.values import Json
 
-_SPLICED = r"""^(?!.*(quote|escape|Escape)\w*\().*(\$\{\s*[a-z]|["']\s*\+\s*[a-z])"""
-_STATEMENT = r"(?is)^.\s*(select\s.*\sfrom|insert\s+into|update\s.*\sset|delete\s+from)\s"
-_SQL_SIGNS = r"SELECT|INSERT|UPDATE|DELETE|[=*]|values\s*\("  # which a sentence would lack
 _CLEANED = r"(?i)sanitiz|escape|purify|JSON\.stringify"
 
 _REDIRECT = Fault(
@@ -49,18 +55,28 @@ def _argument(position: int, rule: Json) -> Json:
     return {"has": {"nthChild": {"position": position, "ofRule": {"not": _COMMENT}}, **rule}}
 
 
+def _given(rule: Json) -> Json:
+    """Marks the part whose origin is traced."""
+    return {"all": [rule, {"pattern": "$GIVEN"}]}
+
+
 def _call(function: str, argument: Json, position: int = 1) -> Json:
-    arguments = _argument(position, argument)
+    arguments = _argument(position, _given(argument))
     return _with("call_expression", function=_named(function), arguments=arguments)
 
 
+def _spawn(arguments: Json) -> Json:
+    function = _named(rf"{_PROCESSES}(spawn|execFile)(Sync)?")
+    return _with("call_expression", function=function, arguments=arguments)
+
+
 def _option(name: str, value: Json) -> Json:
-    return _with("pair", key=_named(f"""["']?({name})["']?"""), value=value)
+    return _with("pair", key=_named(f"""["']?({name})["']?"""), value=_given(value))
 
 
 def _assignment(target: str, value: Json) -> Json:
     kinds = ("assignment_expression", "augmented_assignment_expression")
-    return {"any": [_with(kind, left={"regex": target}, right=value) for kind in kinds]}
+    return {"any": [_with(kind, left={"regex": target}, right=_given(value)) for kind in kinds]}
 
 
 _COMMENT = {"kind": "comment"}
@@ -82,8 +98,10 @@ _VARIABLE = {
     ]
 }
 _UNCLEANED = {**_VARIABLE, "not": {"regex": _CLEANED}}
-_REQUEST_DATA = {"regex": FROM_REQUEST}
-_SECRET_NAME = {"regex": r"(?i)token|secret|passw|nonce|salt|otp|senha|api_?key"}
+_SECRET_NAME = {"regex": hazards.SECRET_NAME}
+_PROCESSES = r"((cp|child_?[pP]rocess|require\(.*\))\.)?"
+_IN_A_SHELL = {"has": {"kind": "object", "has": {"regex": r"""^shell:\s*(true|["'])"""}}}
+_SHELL_LIST = rf"""^\(\s*{hazards.SHELL_NAME},\s*\[\s*["']-\w*c["']"""
 
 
 @dataclass(frozen=True)
@@ -98,31 +116,23 @@ RULES = {
         Hazard(hazards.CODE, FROM_REQUEST),
         [
             _call(r"((window|globalThis)\.)?eval|vm\.runIn\w*Context", _VARIABLE),
-            _with("new_expression", constructor=_named("Function"), arguments={"has": _VARIABLE}),
+            _with(
+                "new_expression",
+                constructor=_named("Function"),
+                arguments=_given({"has": _VARIABLE}),
+            ),
         ],
         clues=["eval", "runIn", "new Function"],
     ),
     "js-shell": Rule(
-        Hazard(hazards.SHELL, f"{_SPLICED}|{FROM_REQUEST}"),
+        Hazard(hazards.SHELL, FROM_OUTSIDE, only_if=builds(spliced(VALUE))),
         [
             # Not any `.exec`: patterns and databases have one too.
-            _call(
-                r"((cp|child_?[pP]rocess|require\(.*\))\.)?exec(Sync|Async|Promise)?",
-                {"any": [_BUILT, _REQUEST_DATA]},
-            )
+            _call(rf"{_PROCESSES}exec(Sync|Async|Promise)?", _VARIABLE),
+            _spawn({**_IN_A_SHELL, "pattern": "$GIVEN"}),
+            _spawn({"regex": _SHELL_LIST, **_argument(2, _argument(2, _given(_VARIABLE)))}),
         ],
         clues=["child_process"],
-    ),
-    "js-sql": Rule(
-        Hazard(hazards.SQL, QUOTED_SQL_VALUE, only_if=SQL_VALUE),
-        [
-            {
-                "all": [_BUILT, {"regex": _STATEMENT}, {"regex": _SQL_SIGNS}],
-                # A template directly inside a call is a tagged one, whose tag binds the values.
-                "not": {"inside": _kind("call_expression", "binary_expression")},
-            }
-        ],
-        clues=["select ", "SELECT", "insert ", "INSERT", "update ", "UPDATE", "delete ", "DELETE"],
     ),
     "js-tls": Rule(
         Hazard(hazards.UNVERIFIED_PEER, ALWAYS),
@@ -133,7 +143,7 @@ RULES = {
         clues=["rejectUnauthorized", "NODE_TLS_REJECT_UNAUTHORIZED"],
     ),
     "js-html": Rule(
-        Hazard(hazards.HTML, rf"{FROM_REQUEST}|\blocation\.(hash|search)\b"),
+        Hazard(hazards.HTML, FROM_REQUEST),
         [
             _assignment(r"\.(inner|outer)HTML$", _UNCLEANED),
             _option("__html", _UNCLEANED),
@@ -143,23 +153,23 @@ RULES = {
         clues=["HTML", "document.write"],
     ),
     "js-reflection": Rule(
-        Hazard(hazards.HTML),
-        [_call(r"res(\.status\(\d+\))?\.send", {"all": [_BUILT, _UNCLEANED, _REQUEST_DATA]})],
+        Hazard(hazards.HTML, only_if=builds(spliced(REQUEST))),
+        [_call(r"res(\.status\(\d+\))?\.send", _UNCLEANED)],
         clues=[".send("],
     ),
     "js-path": Rule(
-        Hazard(hazards.FILE_PATH),
+        Hazard(hazards.FILE_PATH, only_if=FROM_REQUEST),
         [
             _call(
                 r"(fs\.(promises\.)?)?(readFile|writeFile|unlink|create(Read|Write)Stream)(Sync)?",
-                {**_REQUEST_DATA, "not": {"regex": "basename"}},
+                _VARIABLE,
             )
         ],
         clues=["File", "unlink", "Stream"],
     ),
     "js-redirect": Rule(
-        Hazard(_REDIRECT),
-        [_call(r"(res|reply|ctx)\.redirect", {"regex": f"^{FROM_REQUEST}"})],
+        Hazard(_REDIRECT, only_if=builds(f"^{REQUEST}")),
+        [_call(r"(res|reply|ctx)\.redirect", _VARIABLE)],
         clues=[".redirect"],
     ),
     "js-hash": Rule(
@@ -205,7 +215,10 @@ def check(sources: Sequence[Source]) -> Readings:
 
 
 def _leads(source: Source) -> Iterator[Lead]:
+    tracer = Tracer(source)
+    for use in queries.find(tracer):
+        yield from queries.HAZARD.at("js-sql", use)
     for name, rule in RULES.items():
         if any(clue in source.text for clue in rule.clues):
             for node in source.tree.find_all(cast(Config, {"rule": {"any": rule.shapes}})):
-                yield from rule.hazard.at(name, source, node)
+                yield from rule.hazard.at(name, Use(tracer, node, node.get_match("GIVEN") or node))

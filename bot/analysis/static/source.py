@@ -10,6 +10,8 @@ from ast_grep_py import SgNode, SgRoot
 
 from bot.analysis.static import paths
 
+Position = tuple[int, int]  # a line and a column, from 0
+
 _MINIFIED_BYTES = 5000
 _MINIFIED_LINE = 250
 _SHEBANG = re.compile(r"#!.*[/ ](python|node)")
@@ -74,6 +76,26 @@ class Source:
             return not (invented or self.tree.find(kind="ERROR"))
         return self.is_legible and self.grammar != "python"
 
+    def around(self, start: Position, end: Position) -> list[SgNode]:
+        """The nodes that hold a stretch of text, from the innermost out to the whole file."""
+        found, nodes = [self.tree], self._statements
+        while after := bisect(nodes, start, key=lambda node: _extent(node)[0]):
+            if _extent(nodes[after - 1])[1] < end:
+                break
+            found.append(nodes[after - 1])
+            nodes = found[-1].named_children()
+        return found[::-1]
+
+    def around_line(self, line: int) -> list[SgNode]:
+        """Those that hold its first character."""
+        text = self.between(just(line))
+        indent = len(text) - len(text.lstrip())
+        return self.around((line - 1, indent), (line - 1, indent + 1)) if self.grammar else []
+
+    @cached_property
+    def _statements(self) -> list[SgNode]:
+        return self.tree.named_children()
+
     def line_at(self, offset: int) -> int:
         return bisect(self._line_starts, offset)
 
@@ -87,6 +109,14 @@ class Source:
     def touches(self, lines: range) -> bool:
         return not self.changed.isdisjoint(lines)
 
+    def kept_before(self, line: int) -> int:
+        """How many lines above it are unchanged: a place that is the same in both versions."""
+        return line - 1 - bisect(self._changed_in_order, line - 1)
+
+    @cached_property
+    def _changed_in_order(self) -> list[int]:
+        return sorted(self.changed)
+
 
 @dataclass(frozen=True)
 class Change:
@@ -97,6 +127,11 @@ class Change:
 def lines_of(node: SgNode) -> range:
     place = node.range()
     return range(place.start.line + 1, place.end.line + 2)
+
+
+def _extent(node: SgNode) -> tuple[Position, Position]:
+    place = node.range()
+    return (place.start.line, place.start.column), (place.end.line, place.end.column)
 
 
 def parameters_of(node: SgNode) -> str:

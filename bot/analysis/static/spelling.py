@@ -8,7 +8,13 @@ from dataclasses import dataclass
 from bot.analysis.static import accents, programs
 from bot.analysis.static.leads import Fault, Lead, Readings
 from bot.analysis.static.messages import Message, is_catalogue, messages_in
-from bot.analysis.static.prose import OTHER, language_of, may_be_english, words_in
+from bot.analysis.static.prose import (
+    OTHER,
+    language_of,
+    may_be_english,
+    may_be_portuguese,
+    words_in,
+)
 from bot.analysis.static.source import Source, just
 from bot.core.diff import decode
 from bot.core.scan import Language
@@ -55,11 +61,16 @@ def _words(source: Source, usual: str | None, only: Language | None) -> Iterator
     for message in messages:
         if not source.touches(range(message.line, message.line + message.text.count("\n") + 1)):
             continue
-        language = language_of(message.text) or assumed or "en"
+        shown = language_of(message.text)
+        language = shown or assumed or "en"
         if language == "en" and not may_be_english(message.text):
             continue
+        # Many a Portuguese word is an English misspelling, and English projects have some.
+        in_doubt = language == "en" and not (shown or locale or only)
         if language in _MIN_LETTERS and language == (locale or only or language):
-            yield from (word for word in _split(message, language) if word.line in source.changed)
+            for word in _split(message, language):
+                if word.line in source.changed and not (in_doubt and may_be_portuguese(word.text)):
+                    yield word
 
 
 def _locale(path: str) -> str | None:
@@ -74,7 +85,7 @@ def _split(message: Message, language: str) -> Iterator[Word]:
     for line, text in enumerate(message.text.split("\n"), message.line):
         previous = ""
         for word in (found["word"] for found in words_in(text)):
-            if len(word) >= _MIN_LETTERS[language] and not accents.introduces_a_name(previous):
+            if len(word) >= _MIN_LETTERS[language] and not accents.may_be_a_name(word, previous):
                 yield Word(word, language, line, message)
             previous = word
 
