@@ -186,5 +186,11 @@ def as_text(content: bytes) -> str | None:
     return None if encoding == BINARY else content.decode(encoding, errors="backslashreplace")
 
 
+def plain_text(content: bytes) -> str | None:
+    """The same text whatever editor saved it, or None if it is binary."""
+    text = as_text(content)
+    return text and text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
 def _shown(path: str) -> str:
     return path if path.isprintable() else repr(path)

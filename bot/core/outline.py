@@ -19,7 +19,7 @@ class Block:
 
 def outline(document: str) -> list[Block]:
     """Code blocks and comments are left out, so an example is never taken for the real thing."""
-    tokens = MarkdownIt().parse(document.removeprefix("\ufeff").replace("\xa0", " "))
+    tokens = MarkdownIt().parse(document.replace("\xa0", " "))
     return [
         Block(token.map[0] + 1, opener.type == "heading_open", token.content)
         for opener, token in pairwise(tokens)

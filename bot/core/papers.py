@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from pydantic import Field
 
-from bot.core.diff import as_text
+from bot.core.diff import plain_text
 from bot.core.outline import MAX_DOCUMENT_BYTES
 from bot.core.spec import Spec, parse_spec
 from bot.core.subjects import DESIGN, SPEC, TASKS
@@ -27,7 +27,7 @@ def read_papers(commit: str, files: Mapping[str, bytes | None]) -> Papers:
     texts, unreadable = {}, {}
     for name, content in files.items():
         too_long = len(content or b"") > MAX_DOCUMENT_BYTES
-        texts[name] = "" if too_long else as_text(content or b"") or ""
+        texts[name] = "" if too_long else plain_text(content or b"") or ""
         if too_long:
             unreadable[name] = (f"It is longer than {MAX_DOCUMENT_BYTES:,} bytes.",)
         elif not texts[name].strip():

@@ -272,3 +272,11 @@ def test_an_expectation_is_watched_outside_its_test_too(lab):
 
     assert keys(evidence) == ["rewritten:test_a.py"]
     assert evidence.observations[0].body.endswith(": `test_b`.")
+
+
+def test_a_new_test_that_is_skipped_is_named(lab):
+    lab = lab(file(a="pass", old="pytest.skip()"))
+
+    evidence = lab.change({"test_a.py": file(a="pass", old="pytest.skip()", b="pytest.skip()")})
+
+    assert evidence.summary == "1 test passed, 2 skipped (new: test_a.py::test_b)."

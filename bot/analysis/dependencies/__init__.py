@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from bot.analysis.dependencies.manifests import Need, reader_of, setup_strings
-from bot.analysis.qa.files import plain_text
+from bot.core.diff import plain_text
 from bot.core.text import one_line
 
 _OTHER_MANIFESTS = re.compile(

@@ -30,11 +30,8 @@ class Change:
     @cached_property
     def added(self) -> dict[str, list[int]]:
         """The added lines of every path that it touches."""
-        added: dict[str, list[int]] = {file.old_path: [] for file in self.diff.files}
-        for file in self.diff.files:
-            lines = (line for hunk in file.hunks for line in hunk if line.is_added)
-            added[file.path] = [line.target_line_no or 0 for line in lines]
-        return added
+        left: dict[str, list[int]] = {file.old_path: [] for file in self.diff.files}
+        return left | {file.path: sorted(file.added_lines) for file in self.diff.files}
 
     def touches(self, path: str | None) -> bool:
         return path in self.added

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.core.diff import as_text
+from bot.core.diff import plain_text
 from bot.workspace.process import line
 from bot.workspace.repository import Repository
 from bot.workspace.sandbox import WORK
@@ -80,12 +80,6 @@ class Folder:
     def find(self, name: str) -> str | None:
         """The same, if the repository has that file. Some tools name it from the root."""
         return next((path for path in (self.path_of(name), name) if path in self.files), None)
-
-
-def plain_text(content: bytes) -> str | None:
-    """The same text whatever editor saved it, or None if it is binary."""
-    text = as_text(content)
-    return text and text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def holds(folder: str, path: str) -> bool:

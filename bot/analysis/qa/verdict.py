@@ -76,7 +76,8 @@ def _tally(trials: Sequence[Trial]) -> str:
         return "The test command passed."
     parts = [f"{counted(len(_ids(trials, 'passed')), 'test')} passed"]
     if skipped := _ids(trials, "skipped"):
-        parts.append(f"{len(skipped)} skipped")
+        new = [c.id for trial in trials for c in trial.head.having("skipped") if trial.is_new(c)]
+        parts.append(f"{len(skipped)} skipped" + (f" (new: {a_few(new, 2)})" if new else ""))
     named = {"flaky": _ids(trials, "flaky"), "already failing": _already_failing(trials)}
     parts += [f"{len(ids)} {kind} ({a_few(ids, 2)})" for kind, ids in named.items() if ids]
     return f"{', '.join(parts)}."
