@@ -32,6 +32,7 @@ from bot.workspace.sandbox import Sandbox
 
 _RECORDED = (
     "The model's replies are recorded: no model is called and nothing is spent.\n"
+    "The faults in the first drafts were put there, to give the gates something to catch.\n"
     "The server, git and the test runs are real. GitHub is a local stand-in.\n"
 )
 _LIVE = "The model is real, and so is the spend. GitHub is a local stand-in.\n"

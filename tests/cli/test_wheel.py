@@ -38,5 +38,16 @@ def test_the_demo_runs_from_a_wheel_without_bubblewrap(tmp_path):
     assert places == sorted(places)
     log = subprocess.check_output(["git", "--git-dir", tmp_path / "kept/repo.git", "log", "--all"])
     assert b"Bill every cent of an uneven split (C1)" in log
+    full = demo("--scenario", "feature", "--out", "full")
+    assert (full.returncode, full.stderr) == (0, "")
+    story = [
+        "Blocking C1",
+        "task T2 and task T3",
+        "Blocking C2",
+        "Blocking R1",
+        "100 of 100, green",
+    ]
+    places = [full.stdout.index(words) for words in story]
+    assert places == sorted(places)
     assert live.returncode == 2
     assert "runs only in the sandbox" in live.stderr
