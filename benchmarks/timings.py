@@ -123,10 +123,11 @@ def measure(
     yield "API requests for it, with the check", len(hub.exchanges) - requests
     quick_path(cast)
     yield "Label to ready, quick path, s", until_ready()
-    full_flow(cast, f"{len(repo.issues) + 1}-fee")
-    requests = len(hub.exchanges)
-    yield "Label to ready, full flow, s", until_ready()
-    yield "API requests for it", len(hub.exchanges) - requests
+    if seed % REPEATS == REPEATS - 1:  # the longest by far, and so timed once
+        full_flow(cast, f"{len(repo.issues) + 1}-fee")
+        requests = len(hub.exchanges)
+        yield "Label to ready, full flow, s", until_ready()
+        yield "API requests for it", len(hub.exchanges) - requests
     with tempfile.TemporaryDirectory() as clone:
         subprocess.run(["git", "clone", "-q", repo.path, clone], check=True)
         here = f"--repo={clone}"
@@ -166,8 +167,10 @@ def main() -> None:
                     dict(measure(hub, repo, cast, files, next(seeds))) for _ in range(REPEATS)
                 ]
     print("| Files |", " | ".join(map(str, SIZES)), "|\n" + "|---" * (len(SIZES) + 1) + "|")
-    for row in results[SIZES[0]][0]:
-        medians = (statistics.median(run[row] for run in results[size]) for size in SIZES)
+    for row in results[SIZES[0]][-1]:
+        medians = (
+            statistics.median(run[row] for run in results[size] if row in run) for size in SIZES
+        )
         print(f"| {row} |", " | ".join(f"{round(value, 1):g}" for value in medians), "|")
 
 
