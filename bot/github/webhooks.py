@@ -44,7 +44,7 @@ def _on_pull(payload: Json, facts: Json) -> Event | None:
 
 def _on_issue(payload: Json, facts: Json) -> Event | None:
     issue, action = payload["issue"], payload["action"]
-    if facts["on_pull"] or issue["state"] != "open":
+    if facts["on_pull"] or issue.get("state") != "open":
         return None
     if (action, _label(payload)) == ("labeled", events.FEATURE_LABEL):
         steering = labels_of(issue) & events.STEERING_LABELS
