@@ -1,10 +1,9 @@
 """Taking in events: who sent them, and what they do to the run."""
 
-import hashlib
-
 from bot.core.events import Commanded, Event, PullChanged
 from bot.core.run import Run
 from bot.core.steering import concerns, heed
+from bot.core.text import digest
 from bot.github.repository import GitHubRepository
 from bot.server.services import Services
 from bot.store.inbox import Inbox
@@ -28,7 +27,7 @@ def take_in(services: Services, key: str) -> Run | None:
     with services.github(origin) as github:
         for letter in letters:
             if concerns(run, letter.event) and not _is_own_opening(github, letter.event):
-                new_id = hashlib.sha256(letter.delivery.encode()).hexdigest()[:12]
+                new_id = digest(letter.delivery)[:12]
                 authorised = _is_authorised(github, letter.event)
                 run = heed(run, letter.event, authorised=authorised, new_id=new_id)
     runs.save(key, run, handled=letters)

@@ -200,9 +200,17 @@ class Repository:
         return revision
 
     def without_file(self, tree: str, path: str) -> str:
-        removal = os.fsencode(f"0 {'0' * len(tree)}\t{path}\0")
+        return self.with_entries(tree, {path: None})
+
+    def with_entries(self, tree: str, entries: Mapping[str, Entry | None]) -> str:
+        """None removes its path."""
+        removed = f"0 {'0' * len(tree)}"
+        rows = "".join(
+            f"{entry.mode} {entry.id}\t{path}\0" if entry else f"{removed}\t{path}\0"
+            for path, entry in entries.items()
+        )
         with self._index(tree) as index:
-            self.git("update-index", "-z", "--index-info", env=index, stdin=removal)
+            self.git("update-index", "-z", "--index-info", env=index, stdin=os.fsencode(rows))
             return line(self.git("write-tree", env=index))
 
     def patch(self, old: str, new: str) -> str:

@@ -1,13 +1,11 @@
 """A repository's files as plain mappings, so that decisions about them need no git."""
 
 import posixpath
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from bot.core.diff import plain_text
-from bot.workspace.process import line
 from bot.workspace.repository import Repository
 from bot.workspace.sandbox import WORK
 
@@ -41,18 +39,8 @@ class Tree(Files):
 
     def overlaid(self, other: "Tree", paths: Iterable[str]) -> "Tree":
         """This tree, with those paths as the other has them, or lacks them."""
-        removed = f"0 {'0' * len(self.id)}"
-        rows = (
-            f"{entry.mode} {entry.id}\t{path}\0" if entry else f"{removed}\t{path}\0"
-            for path in paths
-            for entry in [other._entries.get(path)]
-        )
-        git = self._repository.git
-        with tempfile.TemporaryDirectory() as folder:
-            index = {"GIT_INDEX_FILE": f"{folder}/index"}
-            git("read-tree", self.id, env=index)
-            git("update-index", "-z", "--index-info", env=index, stdin="".join(rows).encode())
-            return Tree(self._repository, line(git("write-tree", env=index)))
+        theirs = {path: other._entries.get(path) for path in paths}
+        return Tree(self._repository, self._repository.with_entries(self.id, theirs))
 
 
 @dataclass(frozen=True)
