@@ -3,7 +3,7 @@
 import tomllib
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, Field, NonNegativeInt, ValidationError
 
 from bot.core.budget import PRICES, Cap
 from bot.core.commands import Commands, Folders
@@ -33,7 +33,15 @@ class FlowConfig(Value):
     design_system: Globs = ()
 
 
+class ReviewConfig(Value):
+    mode: Literal["blocking", "advisory"] = "blocking"
+    language: str = "English"
+    skip: Globs = ()
+    max_inline_minor: NonNegativeInt = 5
+
+
 class RepositoryConfig(Value):
+    review: ReviewConfig = ReviewConfig()
     flow: FlowConfig = FlowConfig()
     commands: Commands = Commands()
     folders: Folders = Field(default_factory=dict)

@@ -10,10 +10,10 @@ from pydantic import ValidationError
 
 from bot.analysis.project import read_commands
 from bot.analysis.static.credentials import redacted
-from bot.analysis.static.leads import Readings, Result
 from bot.analysis.static.novelty import introduced
 from bot.analysis.static.sarif import NOWHERE, Log
 from bot.analysis.static.source import Change, Source
+from bot.analysis.static.suspects import Readings, Result
 from bot.core.config import CONFIG_PATH
 from bot.core.errors import GatecrewError
 from bot.core.text import clip, fenced

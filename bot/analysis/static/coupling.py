@@ -5,9 +5,9 @@ from pathlib import PurePosixPath
 
 from bot.analysis.static.changes import read_sources
 from bot.analysis.static.imports import imports_of, loaded_by
-from bot.analysis.static.leads import Fault, Lead, Result
 from bot.analysis.static.novelty import worsened
 from bot.analysis.static.source import Change, Source, just
+from bot.analysis.static.suspects import Fault, Result, Suspect
 from bot.core.scan import AnalysisConfig
 from bot.core.text import code_span
 from bot.core.values import Span
@@ -78,14 +78,14 @@ def check(
     base, head = Graph(repository, span.base), Graph(repository, span.head)
     renamed = {c.before.path: c.after.path for c in changes if c.before and c.after}
     loads = {after: head.add(after) for _, after in rewired}
-    leads: list[Lead] = []
+    suspects: list[Suspect] = []
     for before, after in rewired:
         had = {renamed.get(path, path) for path in base.add(before)} if before else set()
         gained = {path: line for path, line in loads[after].items() if path not in had}
-        leads += _cycle(before, after, gained, base, head)
-        leads += _excess(after, gained, len(had), len(loads[after]), config.max_imports)
+        suspects += _cycle(before, after, gained, base, head)
+        suspects += _excess(after, gained, len(had), len(loads[after]), config.max_imports)
     # A cycle with two new imports is found from each of them.
-    return Result(list({(lead.rule, lead.subject): lead for lead in leads}.values()))
+    return Result(list({(suspect.rule, suspect.subject): suspect for suspect in suspects}.values()))
 
 
 def _imports_more(before: Source | None, after: Source) -> bool:
@@ -100,19 +100,23 @@ def _imports_more(before: Source | None, after: Source) -> bool:
 
 def _cycle(
     before: Source | None, after: Source, gained: dict[str, int], base: Graph, head: Graph
-) -> Iterator[Lead]:
+) -> Iterator[Suspect]:
     """One for a file is enough, and one more import within an old tangle is no new cycle."""
     for target, line in gained.items():
         route = head.route(target, after.path)
         if route and not (before and base.entangles(before.path, target)):
             fault = _CYCLE.about(cycle=" → ".join(map(code_span, [after.path, *route])))
-            yield Lead("import-cycle", fault, after, just(line), subject="\0".join(sorted(route)))
+            yield Suspect(
+                "import-cycle", fault, after, just(line), subject="\0".join(sorted(route))
+            )
             return
 
 
 def _excess(
     source: Source, gained: dict[str, int], then: int, now: int, limit: int
-) -> Iterator[Lead]:
+) -> Iterator[Suspect]:
     if gained and worsened(then, now, limit) and PurePosixPath(source.path).stem not in _GATHERERS:
         fault = _MANY.about(now=now, limit=limit)
-        yield Lead("many-imports", fault, source, just(min(gained.values())), subject=source.path)
+        yield Suspect(
+            "many-imports", fault, source, just(min(gained.values())), subject=source.path
+        )

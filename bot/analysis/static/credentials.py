@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from bot.analysis.static.leads import Fault, Lead, Readings, Result
 from bot.analysis.static.novelty import compare
 from bot.analysis.static.paths import is_lock_file
 from bot.analysis.static.source import Change, Source, just
+from bot.analysis.static.suspects import Fault, Readings, Result, Suspect
 from bot.core.diff import FileChange
 
 _CREDENTIAL = Fault(
@@ -103,19 +103,19 @@ def _analyse(sources: Sequence[Source]) -> Readings:
     return {source: _leads(source) for source in sources}
 
 
-def _leads(source: Source) -> list[Lead]:
+def _leads(source: Source) -> list[Suspect]:
     credentials = list(_credentials(source))
     if source.is_auxiliary or is_lock_file(source.path):
         return credentials
-    taken = {lead.lines for lead in credentials}
-    return credentials + [lead for lead in _passwords(source) if lead.lines not in taken]
+    taken = {suspect.lines for suspect in credentials}
+    return credentials + [suspect for suspect in _passwords(source) if suspect.lines not in taken]
 
 
-def _credentials(source: Source) -> Iterator[Lead]:
+def _credentials(source: Source) -> Iterator[Suspect]:
     for kind, pattern in _PATTERNS.items():
         for found in pattern.finditer(source.text):
             if _stands_alone(found) and not _is_made_up(found[0]):
-                yield Lead(
+                yield Suspect(
                     "credential",
                     _CREDENTIAL.about(kind=kind),
                     source,
@@ -126,7 +126,7 @@ def _credentials(source: Source) -> Iterator[Lead]:
                 )
 
 
-def _passwords(source: Source) -> Iterator[Lead]:
+def _passwords(source: Source) -> Iterator[Suspect]:
     guesses = [
         *(("a URL's password", url) for url in _IN_URL.finditer(source.text) if _is_remote(url)),
         *(("a secret", pair) for pair in _ASSIGNED.finditer(source.text) if _is_set(pair, source)),
@@ -134,7 +134,7 @@ def _passwords(source: Source) -> Iterator[Lead]:
     for kind, found in guesses:
         if not _is_made_up(value := found["value"]) and not _NO_PASSWORD.search(value):
             lines = just(source.line_at(found.start()))
-            yield Lead("password", _PASSWORD.about(kind=kind), source, lines, subject=value)
+            yield Suspect("password", _PASSWORD.about(kind=kind), source, lines, subject=value)
 
 
 def _stands_alone(found: re.Match[str]) -> bool:

@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import takewhile
 
 from bot.analysis.static import programs
-from bot.analysis.static.leads import Fault, Lead, Result
 from bot.analysis.static.novelty import worsened
 from bot.analysis.static.paths import SCRIPT_GRAMMARS
 from bot.analysis.static.source import Change, Source, just, lines_of, parameters_of
+from bot.analysis.static.suspects import Fault, Result, Suspect
 from bot.core.scan import AnalysisConfig
 from bot.core.text import code_span
 
@@ -62,16 +62,16 @@ def check(changes: Sequence[Change], config: AnalysisConfig) -> Result:
     base = _measure(_possible_origins(large, changes))
     edited = [old for olds in base.values() for old in olds if old.source.touches(old.lines)]
 
-    leads: list[Lead] = []
+    suspects: list[Suspect] = []
     for function in large:
         home = origins[function.source]
         neighbours = base.get(home, []) if home else []
         namesakes = [old for old in neighbours if old.name == function.name]
         if len(namesakes) == 1 and _has_its_own_name(function, head[function.source]):
-            leads += _leads(namesakes[0], function, config)
+            suspects += _leads(namesakes[0], function, config)
         else:
-            leads += _leads(_lookalike(function, namesakes + edited), function, config)
-    return Result(leads, head.keys() | small)
+            suspects += _leads(_lookalike(function, namesakes + edited), function, config)
+    return Result(suspects, head.keys() | small)
 
 
 def _is_plainly_small(source: Source, config: AnalysisConfig) -> bool:
@@ -149,7 +149,7 @@ def _lookalike(function: Function, candidates: list[Function]) -> Function | Non
     return max(survivors, key=lambda old: len(old.body & function.body), default=None)
 
 
-def _leads(before: Function | None, after: Function, config: AnalysisConfig) -> Iterator[Lead]:
+def _leads(before: Function | None, after: Function, config: AnalysisConfig) -> Iterator[Suspect]:
     name = "A function" if after.name in _ANONYMOUS else code_span(after.name)
     length, complexity = (before.length, before.complexity) if before else (0, 0)
     for rule, fault, then, now, limit in (
@@ -159,4 +159,4 @@ def _leads(before: Function | None, after: Function, config: AnalysisConfig) -> 
         if worsened(then, now, limit):
             history = f", and before this change it had {then}" if before else ""
             told = fault.about(name=name, now=now, limit=limit, history=history)
-            yield Lead(rule, told, after.source, just(after.lines.start), subject=after.name)
+            yield Suspect(rule, told, after.source, just(after.lines.start), subject=after.name)

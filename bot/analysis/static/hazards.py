@@ -1,4 +1,4 @@
-"""The security faults that Python and JavaScript share, and when a lead on one blocks."""
+"""The security faults that Python and JavaScript share, and when a suspect on one blocks."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -7,8 +7,8 @@ from functools import cached_property, partial
 
 from ast_grep_py import SgNode
 
-from bot.analysis.static.leads import Fault, Lead
 from bot.analysis.static.source import Source, lines_of
+from bot.analysis.static.suspects import Fault, Suspect
 from bot.analysis.static.tracing import PARAMETER, REQUEST, VALUE, Tracer
 
 SECRET_NAME = r"(?i)token|secret|passw|nonce|salt|otp|senha|api_?key"
@@ -119,24 +119,24 @@ class Hazard:
     blocks_if: Test | None = None  # when harm is nearly certain
     only_if: Test = ALWAYS  # and without which it is not worth a word
 
-    def at(self, rule: str, use: Use) -> Iterator[Lead]:
+    def at(self, rule: str, use: Use) -> Iterator[Suspect]:
         blocks = bool(self.blocks_if and self.blocks_if(use))
         if blocks or self.only_if(use):
             # Two calls of `run(command)` are told apart by what `command` holds.
             held = (_without_comments(value) for value in use.values if value != use.given)
             code, source = "".join([use.code, *held]), use.tracer.source
-            yield Lead(rule, self.fault, source, lines_of(use.node), code=code, blocks=blocks)
+            yield Suspect(rule, self.fault, source, lines_of(use.node), code=code, blocks=blocks)
 
 
-def weighed(source: Source, leads: Iterable[Lead]) -> list[Lead]:
+def weighed(source: Source, suspects: Iterable[Suspect]) -> list[Suspect]:
     """Tests and scripts do unsafe things on purpose. Only the worst are told, and none blocks."""
     if source.is_auxiliary:
-        return [replace(lead, blocks=False) for lead in leads if lead.blocks]
-    return list(leads)
+        return [replace(suspect, blocks=False) for suspect in suspects if suspect.blocks]
+    return list(suspects)
 
 
 def _without_comments(node: SgNode) -> str:
-    """So that a comment neither changes a lead's key nor talks it out of blocking."""
+    """So that a comment neither changes a suspect's key nor talks it out of blocking."""
     code = node.text()
     for comment in node.find_all(kind="comment"):
         code = code.replace(comment.text(), "", 1)

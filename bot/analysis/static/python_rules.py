@@ -10,8 +10,8 @@ from ast_grep_py import SgNode
 
 from bot.analysis.static import hazards, programs, queries
 from bot.analysis.static.hazards import ALWAYS, FROM_OUTSIDE, FROM_REQUEST, Hazard, Use, written
-from bot.analysis.static.leads import Fault, Lead, Readings
 from bot.analysis.static.source import Position, Source
+from bot.analysis.static.suspects import Fault, Readings, Suspect
 from bot.analysis.static.tracing import Tracer
 from bot.core.values import Json
 
@@ -88,7 +88,7 @@ def _ruff(sources: Sequence[Source]) -> dict[Source, list[Json]]:
     return reports
 
 
-def _leads(source: Source, reports: Sequence[Json]) -> Iterator[Lead]:
+def _leads(source: Source, reports: Sequence[Json]) -> Iterator[Suspect]:
     for rule, use in _uses(Tracer(source), reports):
         if rule != "S311" or _makes_a_secret(use.node):
             yield from RULES[rule].at(rule, use)
@@ -107,7 +107,7 @@ def _uses(tracer: Tracer, reports: Sequence[Json]) -> Iterator[tuple[str, Use]]:
 
 
 def _call(source: Source, report: Json) -> SgNode:
-    """ruff points at a name or an argument. The whole call is what tells one lead from another."""
+    """ruff points at a name or an argument. The whole call is what tells suspects apart."""
     around = source.around(_position(report["location"]), _position(report["end_location"]))
     return next((node for node in around if node.kind() == "call"), around[0])
 

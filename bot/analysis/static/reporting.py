@@ -1,10 +1,10 @@
-"""From the leads that a change introduced to the hits that a person reads."""
+"""From the suspects that a change introduced to the hits that a person reads."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from bot.analysis.static.leads import Lead
 from bot.analysis.static.silencing import comment_for, is_silenced
+from bot.analysis.static.suspects import Suspect
 from bot.core.findings import in_order
 from bot.core.scan import Hit
 from bot.core.text import code_span, digest
@@ -13,46 +13,48 @@ MAX_PER_RULE = 10
 _MAX_FILES_NAMED = 20
 
 
-def report(leads: Iterable[Lead], ignored: Collection[str]) -> tuple[Hit, ...]:
+def report(suspects: Iterable[Suspect], ignored: Collection[str]) -> tuple[Hit, ...]:
     alike: dict[tuple[str, str, bool], list[Hit]] = defaultdict(list)
-    for key, lead in _keyed(lead for lead in leads if lead.rule not in ignored):
-        silenced = is_silenced(lead)
-        if lead.blocks or not silenced:
-            hit = _silenced(key, lead) if silenced else _hit(key, lead)
-            alike[lead.rule, hit.severity, silenced].append(hit)
+    for key, suspect in _keyed(suspect for suspect in suspects if suspect.rule not in ignored):
+        silenced = is_silenced(suspect)
+        if suspect.blocks or not silenced:
+            hit = _silenced(key, suspect) if silenced else _hit(key, suspect)
+            alike[suspect.rule, hit.severity, silenced].append(hit)
     return tuple(in_order(hit for kind, hits in alike.items() for hit in _folded(kind, hits)))
 
 
-def _keyed(leads: Iterable[Lead]) -> Iterable[tuple[str, Lead]]:
+def _keyed(suspects: Iterable[Suspect]) -> Iterable[tuple[str, Suspect]]:
     """No line number goes into a key. Leads that differ in nothing else are counted off."""
     seen: Counter[str] = Counter()
-    for lead in sorted(leads, key=lambda lead: (lead.source.path, lead.lines.start)):
-        identity = digest(lead.source.path, lead.rule, lead.subject, lead.shape)
+    for suspect in sorted(suspects, key=lambda suspect: (suspect.source.path, suspect.lines.start)):
+        identity = digest(suspect.source.path, suspect.rule, suspect.subject, suspect.shape)
         seen[identity] += 1
-        yield f"{lead.rule}:{identity}:{seen[identity]}", lead
+        yield f"{suspect.rule}:{identity}:{seen[identity]}", suspect
 
 
-def _hit(key: str, lead: Lead) -> Hit:
-    way_out = f" If it is harmless, say why beside a comment {code_span(comment_for(lead.rule))}."
+def _hit(key: str, suspect: Suspect) -> Hit:
+    way_out = (
+        f" If it is harmless, say why beside a comment {code_span(comment_for(suspect.rule))}."
+    )
     return Hit(
         key=key,
-        aspect=lead.fault.aspect,
-        severity="blocking" if lead.blocks else "minor",
-        path=lead.source.path or None,
-        line=lead.lines.start if lead.lines else None,
-        title=lead.fault.title,
-        body=f"{lead.fault.body} Rule: {code_span(lead.rule)}.",
-        remedy=lead.fault.remedy + (way_out if lead.blocks and lead.lines else ""),
+        aspect=suspect.fault.aspect,
+        severity="blocking" if suspect.blocks else "minor",
+        path=suspect.source.path or None,
+        line=suspect.lines.start if suspect.lines else None,
+        title=suspect.fault.title,
+        body=f"{suspect.fault.body} Rule: {code_span(suspect.rule)}.",
+        remedy=suspect.fault.remedy + (way_out if suspect.blocks and suspect.lines else ""),
     )
 
 
-def _silenced(key: str, lead: Lead) -> Hit:
-    hit = _hit(key, lead)
+def _silenced(key: str, suspect: Suspect) -> Hit:
+    hit = _hit(key, suspect)
     return hit.but(
         severity="minor",
         title=f"{hit.title} (silenced)",
         body=f"{hit.body} This would block, had the change not silenced it with a comment.",
-        remedy=f"Check that it is harmless. If not: {lead.fault.remedy}",
+        remedy=f"Check that it is harmless. If not: {suspect.fault.remedy}",
     )
 
 

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from pydantic.alias_generators import to_camel
 
 from bot.analysis.static.credentials import redacted
-from bot.analysis.static.leads import Fault, Lead, Readings
 from bot.analysis.static.source import Source
+from bot.analysis.static.suspects import Fault, Readings, Suspect
 from bot.core.text import one_line
 from bot.workspace.sandbox import WORK
 
@@ -113,12 +113,12 @@ class Log(_Part):
         """The results in those files, by path. All others are about what did not change."""
         readings: Readings = {source: [] for source in sources.values()}
         for run in self.runs:
-            for lead in _leads(run, sources):
-                readings[lead.source].append(lead)
+            for suspect in _leads(run, sources):
+                readings[suspect.source].append(suspect)
         return readings
 
 
-def _leads(run: Run, sources: Mapping[str, Source]) -> Iterator[Lead]:
+def _leads(run: Run, sources: Mapping[str, Source]) -> Iterator[Suspect]:
     rules = run.tool.driver.rules or []
     by_name: dict[str | int, Rule] = {rule.id: rule for rule in rules}
     by_name.update(enumerate(rules))
@@ -130,7 +130,7 @@ def _leads(run: Run, sources: Mapping[str, Source]) -> Iterator[Lead]:
             yield _lead(run.tool.driver.name, rule, result, source, _lines(place))
 
 
-def _lead(tool: str, rule: Rule | None, result: Outcome, source: Source, lines: range) -> Lead:
+def _lead(tool: str, rule: Rule | None, result: Outcome, source: Source, lines: range) -> Suspect:
     name = _shown(result.rule_id or (rule.id if rule else tool), 200)
     defaults = rule.default_configuration if rule else None
     level = result.level or (defaults.level if defaults else "warning")
@@ -141,7 +141,7 @@ def _lead(tool: str, rule: Rule | None, result: Outcome, source: Source, lines: 
         f"{_shown(tool, 60)} reports: {_shown(result.message.text, 1000).rstrip('.')}.",
         "Change the code so that the tool no longer reports it.",
     )
-    return Lead(
+    return Suspect(
         name,
         fault,
         source,

@@ -58,8 +58,8 @@ def scan(
         "security": _paths(set(code) - secured),
         "maintainability": _paths(set(code) - measured),
     }
-    leads = [lead for result in results for lead in result.leads]
-    return Scan(span=span, hits=report(leads, config.ignore), unread=unread)
+    suspects = [suspect for result in results for suspect in result.suspects]
+    return Scan(span=span, hits=report(suspects, config.ignore), unread=unread)
 
 
 def _paths(sources: Iterable[Source]) -> tuple[str, ...]:

@@ -16,9 +16,9 @@ from bot.analysis.static.hazards import (
     builds,
     spliced,
 )
-from bot.analysis.static.leads import Fault, Lead, Readings
 from bot.analysis.static.paths import SCRIPT_GRAMMARS
 from bot.analysis.static.source import Source
+from bot.analysis.static.suspects import Fault, Readings, Suspect
 from bot.analysis.static.tracing import REQUEST, VALUE, Tracer
 from bot.core.values import Json
 
@@ -214,7 +214,7 @@ def check(sources: Sequence[Source]) -> Readings:
     }
 
 
-def _leads(source: Source) -> Iterator[Lead]:
+def _leads(source: Source) -> Iterator[Suspect]:
     tracer = Tracer(source)
     for use in queries.find(tracer):
         yield from queries.HAZARD.at("js-sql", use)

@@ -1,8 +1,8 @@
-"""The comments by which an author says that a lead is mistaken."""
+"""The comments by which an author says that a suspect is mistaken."""
 
 import re
 
-from bot.analysis.static.leads import Lead
+from bot.analysis.static.suspects import Suspect
 
 _OURS = re.compile(r"gatecrew: ?ignore +(?P<rules>.*)")
 _NOQA = re.compile(r"# *noqa\b(?: *:(?P<rules>[\w ,]*))?", re.IGNORECASE)
@@ -16,28 +16,28 @@ def comment_for(rule: str) -> str:
     return f"gatecrew: ignore {rule}"
 
 
-def is_silenced(lead: Lead) -> bool:
-    if lead.suppressed:
+def is_silenced(suspect: Suspect) -> bool:
+    if suspect.suppressed:
         return True
-    lines = lead.source.lines[lead.lines.start - 1 : lead.lines.stop - 1]
+    lines = suspect.source.lines[suspect.lines.start - 1 : suspect.lines.stop - 1]
     own = "\n".join(line[-_MAX_COMMENT:] for line in lines)
-    nearby = f"{_comment_above(lead)}\n{own}"
-    if any(_names(lead, found["rules"]) for found in _OURS.finditer(nearby)):
+    nearby = f"{_comment_above(suspect)}\n{own}"
+    if any(_names(suspect, found["rules"]) for found in _OURS.finditer(nearby)):
         return True
-    if lead.rule in ("credential", "password") and _ALLOWLIST.search(nearby):
+    if suspect.rule in ("credential", "password") and _ALLOWLIST.search(nearby):
         return True
-    is_security = lead.fault.aspect == "security"
+    is_security = suspect.fault.aspect == "security"
     return (is_security and bool(_NOSEC.search(own))) or any(
-        is_security if found["rules"] is None else _names(lead, found["rules"])
+        is_security if found["rules"] is None else _names(suspect, found["rules"])
         for found in _NOQA.finditer(own)
     )
 
 
-def _comment_above(lead: Lead) -> str:
+def _comment_above(suspect: Suspect) -> str:
     """A comment at the end of the line above speaks of that line, so it does not count."""
-    above = lead.source.between(range(max(lead.lines.start - 1, 1), lead.lines.start))
+    above = suspect.source.between(range(max(suspect.lines.start - 1, 1), suspect.lines.start))
     return above[:_MAX_COMMENT] if _COMMENT_LINE.match(above, 0, _MAX_COMMENT) else ""
 
 
-def _names(lead: Lead, rules: str) -> bool:
-    return lead.rule in (rule.rstrip(":.") for rule in re.split(r"[\s,]+", rules))
+def _names(suspect: Suspect, rules: str) -> bool:
+    return suspect.rule in (rule.rstrip(":.") for rule in re.split(r"[\s,]+", rules))

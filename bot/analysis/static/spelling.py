@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from bot.analysis.static import accents, programs
-from bot.analysis.static.leads import Fault, Lead, Readings
 from bot.analysis.static.messages import Message, is_catalogue, messages_in
 from bot.analysis.static.prose import (
     OTHER,
@@ -16,6 +15,7 @@ from bot.analysis.static.prose import (
     words_in,
 )
 from bot.analysis.static.source import Source, just
+from bot.analysis.static.suspects import Fault, Readings, Suspect
 from bot.core.diff import decode
 from bot.core.scan import Language
 from bot.workspace.repository import Repository
@@ -103,9 +103,9 @@ def _typos(words: Collection[str]) -> dict[str, str]:
     }
 
 
-def _leads(source: Source, words: Sequence[Word], typos: dict[str, str]) -> Iterator[Lead]:
+def _leads(source: Source, words: Sequence[Word], typos: dict[str, str]) -> Iterator[Suspect]:
     for word in words:
         correct = typos.get if word.language == "en" else accents.accented
         if correction := correct(word.text.lower()):
             fault = _MISSPELT.about(word=word.text, correction=correction)
-            yield Lead("spelling", fault, source, just(word.line), word.text, word.message.text)
+            yield Suspect("spelling", fault, source, just(word.line), word.text, word.message.text)

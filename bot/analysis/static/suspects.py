@@ -28,7 +28,7 @@ class Fault:
 
 
 @dataclass(frozen=True, eq=False)
-class Lead:
+class Suspect:
     rule: str
     fault: Fault
     source: Source
@@ -50,10 +50,10 @@ class Lead:
 
 
 # What an analyser found in each file that it could read.
-Readings = dict[Source, list[Lead]]
+Readings = dict[Source, list[Suspect]]
 
 
 @dataclass(frozen=True)
 class Result:
-    leads: Sequence[Lead] = ()  # those that the change introduced
+    suspects: Sequence[Suspect] = ()  # those that the change introduced
     read: Set[Source] = frozenset()
