@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from urllib.parse import quote
+from itertools import islice
+from urllib.parse import quote, urlsplit
 
 from bot.core.check import CHECK_NAME, Check
 from bot.core.diff import Side
 from bot.core.events import Origin
+from bot.core.links import MAX_LINKED_ISSUES, issue_references
 from bot.core.values import Json, Request
 from bot.github.api import RefusedError
 from bot.github.app import App
@@ -81,6 +83,21 @@ class GitHubRepository:
             issue = self._api.get(f"{self._root}/issues/{number}")
             return Issue(issue["state"] == "open", labels_of(issue), request_of(issue))
         return Issue(open=False, labels=frozenset(), description=Request(title=""))
+
+    def linked_issues(self, description: str) -> tuple[Request, ...]:
+        """The issues of this repository that a pull request's description says it is for."""
+        host = urlsplit(self.origin.clone_url).netloc
+        numbers = issue_references(description, host, self.origin.name)
+        return tuple(islice(filter(None, map(self._linked_issue, numbers)), MAX_LINKED_ISSUES))
+
+    def _linked_issue(self, number: int) -> Request | None:
+        with _unless_absent():
+            issue = self._api.get(f"{self._root}/issues/{number}")
+            # An issue that was transferred answers from the repository that has it now.
+            is_here = issue["url"].lower().endswith(f"{self._root}/issues/{number}".lower())
+            if is_here and "pull_request" not in issue:
+                return request_of(issue).but(title=f"#{number} {issue['title']}")
+        return None
 
     def pull(self, number: int) -> Pull:
         pull = self._api.get(f"{self._root}/pulls/{number}")
