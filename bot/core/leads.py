@@ -5,7 +5,9 @@ from typing import Literal
 from bot.core.values import Value
 
 # `history` only says that two files tend to change together. The others say how code is tied.
-Tie = Literal["caller", "overrider", "leftover", "definition", "sibling", "test", "history"]
+Tie = Literal[
+    "caller", "overrider", "leftover", "definition", "reader", "sibling", "test", "history"
+]
 
 
 class Lead(Value):
