@@ -38,18 +38,19 @@ class Runs:
     installation: Installation
     suite: Suite
     shared_build: str
+    seconds: int = TEST_SECONDS  # for the build, and again for the tests
 
     def once(self, tree: Tree, command: str) -> tuple[Results, Hits | None]:
         with self.workshop.worktree(self.repository) as worktree:
             worktree.show(tree.id)
             if build := self._build:
-                built = self.workshop.run(build, worktree, self.installation, TEST_SECONDS)
+                built = self.workshop.run(build, worktree, self.installation, self.seconds)
                 if built.status != 0:
                     log = f"$ {build}\n{clip(built.output, 6000)}"
                     return Results(fault=BUILD_FAILED, timed_out=not built.status, log=log), None
             reports = shutil.copytree(_AIDS, worktree.files.with_name("reports"))
             outcome = self.workshop.run(
-                self.suite.within(command), worktree, self.installation, TEST_SECONDS, reports
+                self.suite.within(command), worktree, self.installation, self.seconds, reports
             )
             folder = Folder(self.suite.folder, tree)
             cases = _read(reports / self.suite.report_name, self.suite.read, folder)

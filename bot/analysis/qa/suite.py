@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from bot.analysis.qa.files import Folder, holds
+from bot.analysis.qa.narrowing import narrowed
 from bot.analysis.qa.readers import junit
 from bot.analysis.qa.results import NOTHING_RAN, Case, Results, a_few, distinct
 from bot.core.text import clip
@@ -66,6 +67,12 @@ class Suite:
     def reporting(self, only: Sequence[str] = ()) -> str:
         """The command that leaves a report. It may leave out all test files but `only`."""
         return strictly(self.test)
+
+    def alone(self, name: str, folder: Folder) -> str:
+        """The command that reports on this file, and runs as little else as it can."""
+        if self.toolchain:
+            return self.reporting([f"./{name}"])
+        return strictly(narrowed(self.test, name, folder))
 
     def measuring(self, sources: Sequence[str]) -> str:
         """The command that also leaves coverage, of these files at least, if any can."""

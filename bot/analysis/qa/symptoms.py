@@ -2,6 +2,7 @@
 
 import re
 from posixpath import basename
+from textwrap import dedent
 
 from bot.analysis.qa.files import Files
 from bot.analysis.qa.results import Case
@@ -10,7 +11,8 @@ from bot.core.text import digest
 _PYTEST_ERROR = re.compile(r"^E  .*", re.MULTILINE)
 # The way to an error changes with any refactoring.
 _TRACE = re.compile(
-    r"^ *(at|❯) .*:\d+.*|^ +at .*\)$|^ +File .*(\n {4}.*)*|^[ >]*\d* ?\|.*|^note: run with .*",  # noqa: RUF001
+    r"^ *(at|❯) .*:\d+.*|^ +at .*\)$|^ +File .*(\n {4}.*)*|^[ >]*\d* ?\|.*|^note: run with .*"  # noqa: RUF001
+    r"|^goroutine \d+ (?s:.*)|^ *duration_ms: .*",
     re.MULTILINE,
 )
 _INCIDENTAL = re.compile(
@@ -20,14 +22,31 @@ _INCIDENTAL = re.compile(
       | /(tmp|cache)/[^\s'"]* | (?<=\w):\d+ | \bline\ \d+ | \(\d+\)\ panicked""",
     re.VERBOSE,
 )
+_PYTEST_GIST = re.compile(r"^(?:E  |>  ).*|^\S+:\d+: \w+$", re.MULTILINE)
+_NOISE = re.compile(
+    r"""^\s*(at|\u276f)\ .*(node:|node_modules/|<anonymous>\)$).* | ^.*\(node:.*\)$ | ^node:.*
+      | ^\ +File\ "(?!/work/).*(\n\ {4}.*)* | ^Traceback\ .* | ^\ *[~^]+$
+      | ^===\ (RUN|PAUSE|CONT).* | ^\ *---\ (FAIL|PASS):.* | ^goroutine\ \d+\ (?s:.*)
+      | ^note:\ run\ with\ .* | ^\ +(Compiling|Finished|Running)\ .*
+      | ^\ *(duration_ms|failureType|location):\ .* | ^\ *(-{3,}|={3,}|\.{3})$ | (file://)?/work/""",
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def message(detail: str) -> str:
+    """A failure as a person wants to read it, without the runner's own frames and timings."""
+    if _PYTEST_ERROR.search(detail):
+        detail = "\n".join(_PYTEST_GIST.findall(detail))
+    lines = _NOISE.sub("", detail).splitlines()
+    return dedent("\n".join(line.rstrip() for line in lines if line.strip()))
 
 
 def with_symptom(case: Case, files: Files) -> Case:
     """A failure is known by its message, and by the statements of the test that led to it."""
     if case.status != "failed":
         return case
-    message = "\n".join(_PYTEST_ERROR.findall(case.detail)) or _TRACE.sub("", case.detail)
-    words = re.findall(r"-?\w+", _INCIDENTAL.sub(" ", message))
+    said = "\n".join(_PYTEST_ERROR.findall(case.detail)) or _TRACE.sub("", case.detail)
+    words = re.findall(r"-?\w+", _INCIDENTAL.sub(" ", said))
     source = dict(enumerate(files.get(case.path or "", "").split("\n"), start=1))
     place = rf'{re.escape(basename(case.path or ""))}(?::|", line )(\d{{1,7}})'
     steps = {source.get(int(number), "").strip() for number in re.findall(place, case.detail)}

@@ -10,7 +10,7 @@ from bot.analysis.qa.readers.records import Record, json_lines
 from bot.analysis.qa.results import Case, Status
 
 _MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.MULTILINE)
-_FUNCTION = re.compile(r"^func ((?:Test|Example|Fuzz)\w*)\(", re.MULTILINE)
+FUNCTION = re.compile(r"^func ((?:Test|Example|Fuzz)\w*)\(", re.MULTILINE)
 _STATUSES: dict[str, Status] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 # Before Go 1.24 this line was not JSON.
 _UNBUILT = re.compile(rb"^FAIL\s+(\S+) \[(?:build|setup) failed\]", re.MULTILINE)
@@ -45,7 +45,7 @@ class Packages:
         return {
             (posixpath.dirname(path), function): path
             for path in map(self._folder.path_of, names)
-            for function in _FUNCTION.findall(self._folder.files.get(path, ""))
+            for function in FUNCTION.findall(self._folder.files.get(path, ""))
         }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from posixpath import basename, dirname
 
 from bot.analysis.qa.files import Files, Folder
+from bot.analysis.qa.narrowing import go_filter
 from bot.analysis.qa.readers import go
 from bot.analysis.qa.results import Case
 from bot.analysis.qa.suite import Suite, Toolchain
@@ -30,6 +31,9 @@ class GoTest(Suite):
     def reporting(self, only: Sequence[str] = ()) -> str:
         packages = sorted({f"./{dirname(name)}" for name in only}) or ["./..."]
         return _go_test(shlex.join(packages))
+
+    def alone(self, name: str, folder: Folder) -> str:
+        return _go_test(shlex.join(["-run", go_filter(name, folder), f"./{dirname(name)}"]))
 
     def measuring(self, sources: Sequence[str]) -> str:
         # Without -coverpkg, a line would count only if its own package's tests reached it.

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from posixpath import basename, dirname
 from typing import ClassVar
 
@@ -53,6 +54,8 @@ _OWN_COVERAGE = re.compile(r"(?<![\w./:-])(c8|nyc)(?= )")
 _OVERRULED = re.compile(
     r" (-R|--reporters?|--test-reporter(-destination)?)[= ]\S+| (-b|--bail([= ]\d+)?)(?!\S)"
 )
+_LATER_STEP = re.compile(r"(?=&&|;|\|)")
+_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|\S)+""")
 _KEEP_COVERAGE = 'mv /cache/coverage/lcov.info "$GATECREW_COVERAGE"'
 
 
@@ -88,6 +91,20 @@ class _Runner(Suite):
     def reporting(self, only: Sequence[str] = ()) -> str:
         return self._npm(f"{self.before} {self.options}{self.after}")
 
+    def alone(self, name: str, folder: Folder) -> str:
+        words = _WORD.findall(_LATER_STEP.split(self.after, maxsplit=1)[0])
+        # A word after an option may be its value. Any other names tests.
+        options = [
+            word
+            for previous, word in pairwise(["", *words])
+            if word.startswith("-") or (previous.startswith("-") and "=" not in previous)
+        ]
+        script = " ".join([self.before, self.options, *self._arguments(f"./{name}", options)])
+        return replace(self, hooks=(self.hooks[0], ""))._npm(script)
+
+    def _arguments(self, file: str, options: list[str]) -> list[str]:
+        return [shlex.quote(file), *options]  # an option that takes a list would swallow it
+
     def measuring(self, sources: Sequence[str]) -> str:
         script = f"{self.before} {self.options}{self.after}"
         if _OWN_COVERAGE.search(self.before):
@@ -116,6 +133,9 @@ class NodeTest(_Runner):
         "--test-reporter=spec --test-reporter-destination=stdout "
         "--test-reporter=/reports/node-test.mjs --test-reporter-destination=/reports/results"
     )
+
+    def _arguments(self, file: str, options: list[str]) -> list[str]:
+        return [*options, shlex.quote(file)]  # Node reads no option after a file
 
 
 class Mocha(_Runner):
@@ -206,7 +226,7 @@ def _suite(place: str, scripts: Json) -> Suite | None:
         return Npm(place, build=build, test=strict if has_pipe(script) else "npm test")
     [(runner, end)] = calls
     pre, post = (f"npm run {name}" if name in scripts else "" for name in ("pretest", "posttest"))
-    arguments, *later = re.split(r"(?=&&|;|\|)", script[end:], maxsplit=1)
+    arguments, *later = _LATER_STEP.split(script[end:], maxsplit=1)
     after = "".join([_OVERRULED.sub("", arguments), *later])
     return runner(
         place, build=build, test="npm test", before=script[:end], after=after, hooks=(pre, post)
