@@ -2,19 +2,15 @@
 
 import codecs
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
-from unidiff.patch import Hunk, PatchSet
-
-from bot.core.errors import GatecrewError
+from unidiff.patch import Hunk, Line, PatchSet
 
 Side = Literal["LEFT", "RIGHT"]
 
-# With room for an agent's own reading, what a context of a million tokens holds.
-MAX_DIFF_BYTES = 2_000_000
 BINARY = "binary"
 _STRAY_NULS = 4
 
@@ -26,8 +22,23 @@ _KINDS = {
     "160000": "submodule",
 }
 _PATCH_START = re.compile(rb"^diff --git ", re.MULTILINE)
-_HUNK_START = re.compile(rb"^@@ ", re.MULTILINE)
-_BINARY = re.compile(rb"^Binary files ", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Patch(Sequence[Hunk]):
+    """A file's hunks as git wrote them, parsed when one is first wanted."""
+
+    text: bytes = b""
+
+    @cached_property
+    def _hunks(self) -> Sequence[Hunk]:
+        return PatchSet("--- a\n+++ b\n" + decode(self.text))[0] if self.text else ()
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._hunks[index]
+
+    def __len__(self) -> int:
+        return len(self._hunks)
 
 
 @dataclass(frozen=True)
@@ -40,9 +51,20 @@ class FileChange:
     old_blob: str | None
     blob: str | None
     binary: bool
-    has_nul: bool
-    hunks: tuple[Hunk, ...]
+    has_nul: bool  # near the start of either version, so that git and GitHub take it for binary
+    hunks: Sequence[Hunk]
     encodings: tuple[str, str] | None = None  # old and new, if the text had to be decoded
+    has_utf8_path: bool = True  # JSON can name no other
+    reduction: str | None = None  # what is read in place of the hunks
+    piece: tuple[int, int] | None = None  # which, and of how many, if the file had to be cut
+
+    @property
+    def is_reduced(self) -> bool:
+        return self.reduction is not None
+
+    @property
+    def blobs(self) -> list[str]:
+        return [blob for blob in (self.old_blob, self.blob) if blob]
 
     @property
     def skip_reason(self) -> str | None:
@@ -61,9 +83,12 @@ class FileChange:
     def removed_lines(self) -> frozenset[int]:
         return frozenset(n.source_line_no or 0 for hunk in self.hunks for n in hunk if n.is_removed)
 
-    def shows(self, line: int) -> bool:
-        """Whether a review comment can be placed on this line."""
-        return any(line in self._lines_of(hunk) for hunk in self.hunks)
+    def shows(self, line: int, end: int | None = None) -> bool:
+        """Whether a review comment can be placed on this line, or on the lines from it to `end`."""
+        last = line if end is None else end
+        if self.has_nul or not self.has_utf8_path or last < line:
+            return False
+        return any(line in lines and last in lines for lines in map(self._lines_of, self.hunks))
 
     def _lines_of(self, hunk: Hunk) -> range:
         if self.side == "LEFT":
@@ -72,7 +97,7 @@ class FileChange:
 
     @property
     def description(self) -> str:
-        facts = [f"renamed from {_shown(self.old_path)}" if self._moved else self.status]
+        facts = [f"renamed from {shown(self.old_path)}" if self._moved else self.status]
         if self.old_kind and self.kind and self.old_kind != self.kind:
             facts.append(f"was {self.old_kind}, now {self.kind}")
         elif (kind := self.kind or self.old_kind) != "plain file":
@@ -81,11 +106,24 @@ class FileChange:
             facts.append("was {}, now {}".format(*self.encodings))
         if self.binary:
             facts.append("binary, not shown")
-        return f"{_shown(self.path)} ({'; '.join(facts)})"
+        elif self.status in ("added", "deleted") and self.counts == (0, 0) and not self.piece:
+            facts.append("empty")
+        if self.is_reduced:
+            facts.append("lock file, reduced to what changed")
+        if self.piece:
+            facts.append("piece {} of {}".format(*self.piece))
+        return f"{shown(self.path)} ({'; '.join(facts)})"
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        """Of added and of removed lines."""
+        if isinstance(self.hunks, Patch):
+            return self.hunks.text.count(b"\n+"), self.hunks.text.count(b"\n-")
+        return sum(h.added for h in self.hunks), sum(h.removed for h in self.hunks)
 
     @property
     def size(self) -> str:
-        return f"+{sum(h.added for h in self.hunks)} -{sum(h.removed for h in self.hunks)}"
+        return "+{} -{}".format(*self.counts)
 
     @property
     def _moved(self) -> bool:
@@ -93,15 +131,17 @@ class FileChange:
 
     def numbered(self) -> str:
         """The change as a model reads it, each line behind the number that a finding cites."""
-        return "".join([f"=== {self.description}\n", *self._numbered_lines()])
+        body = map(self.numbered_hunk, self.hunks) if self.reduction is None else [self.reduction]
+        return "".join([f"=== {self.description}\n", *body])
 
-    def _numbered_lines(self) -> Iterator[str]:
-        for hunk in self.hunks:
-            yield f"@@ {hunk.section_header}".rstrip() + "\n"
-            for line in hunk:
-                number = line.source_line_no if self.side == "LEFT" else line.target_line_no
-                text = line.value.removesuffix("\n").replace("\r", "␍")
-                yield f"{number or '':>4} {line.line_type}{text}\n"
+    def numbered_hunk(self, hunk: Hunk) -> str:
+        heading = f"@@ {hunk.section_header}".rstrip() + "\n"
+        return "".join([heading, *map(self.numbered_line, hunk)])
+
+    def numbered_line(self, line: Line) -> str:
+        number = line.source_line_no if self.side == "LEFT" else line.target_line_no
+        text = line.value.removesuffix("\n").replace("\r", "␍")
+        return f"{number or '':>4} {line.line_type}{text}\n"
 
 
 @dataclass(frozen=True)
@@ -115,7 +155,8 @@ class Diff:
     def within(self, paths: Collection[str] | None) -> "Diff":
         if paths is None:
             return self
-        return Diff(tuple(file for file in self.files if {file.path, file.old_path} & {*paths}))
+        wanted = set(paths)
+        return Diff(tuple(file for file in self.files if {file.path, file.old_path} & wanted))
 
     def numbered(self) -> str:
         return "\n".join(file.numbered() for file in self.files)
@@ -125,48 +166,39 @@ def parse_diff(output: bytes) -> Diff:
     """Paths come from the NUL-separated listing, because patch headers quote them ambiguously."""
     listing, _, patch_text = output.partition(b"\0\0")
     patches = iter(_PATCH_START.split(patch_text)[1:])
-    changes = []
+    files = []
     for record, old_path, path in _records(listing):
         # Git shows a change of type as a deletion and then an addition.
-        parts = [next(patches) for _ in range(2 if record.endswith("T") else 1)]
-        changes.append((record, old_path, path, parts))
-    if len(patch_text) > MAX_DIFF_BYTES:
-        _, _, largest, _ = max(changes, key=lambda change: len(change[3][-1]))
-        raise GatecrewError(
-            f"This change is too large to read: {len(patch_text):,} bytes of diff, where the limit "
-            f"is {MAX_DIFF_BYTES:,}. Split it into smaller ones. Its largest file is {largest}."
-        )
-    return Diff(tuple(_file_change(*change) for change in changes))
+        parts = [next(patches, b"") for _ in range(2 if record.endswith("T") else 1)]
+        files.append(_file_change(record, old_path, path, parts))
+    return Diff(tuple(files))
 
 
-def _records(listing: bytes) -> Iterator[tuple[str, str, str]]:
+def _records(listing: bytes) -> Iterator[tuple[str, bytes, bytes]]:
     """Each record is followed by its path, and a rename's by two."""
-    fields = iter(decode(listing).split("\0") if listing else ())
+    fields = filter(None, listing.split(b"\0"))
     for record in fields:
         old_path = next(fields)
-        yield record, old_path, next(fields) if " R" in record else old_path
+        yield record.decode(), old_path, next(fields) if b" R" in record else old_path
 
 
-def _file_change(record: str, old_path: str, path: str, patches: list[bytes]) -> FileChange:
+def _file_change(record: str, old_path: bytes, path: bytes, patches: list[bytes]) -> FileChange:
     old_mode, mode, old_blob, blob, status = record.removeprefix(":").split()
+    binary = any(b"\nBinary files " in patch for patch in patches)
+    bodies = (patch.partition(b"\n@@ ")[2] for patch in patches)
     return FileChange(
-        path=path,
-        old_path=old_path,
+        path=decode(path),
+        old_path=decode(old_path),
         status=_STATUSES[status[0]],
         old_kind=_KINDS.get(old_mode),
         kind=_KINDS.get(mode),
         old_blob=old_blob if old_mode.startswith(("10", "12")) else None,
         blob=blob if mode.startswith(("10", "12")) else None,
-        binary=any(_BINARY.search(patch) for patch in patches),
-        has_nul=any(b"\0" in patch for patch in patches),
-        hunks=tuple(hunk for patch in patches for hunk in parse_hunks(patch)),
+        binary=binary,
+        has_nul=binary,
+        hunks=Patch(b"".join(b"@@ " + body for body in bodies if body)),
+        has_utf8_path=decode(path).encode() == path,
     )
-
-
-def parse_hunks(patch: bytes) -> tuple[Hunk, ...]:
-    if not (first := _HUNK_START.search(patch)):
-        return ()
-    return tuple(PatchSet("--- a\n+++ b\n" + decode(patch[first.start() :]))[0])
 
 
 def decode(data: bytes) -> str:
@@ -176,9 +208,14 @@ def decode(data: bytes) -> str:
 def encoding_of(content: bytes) -> str:
     """To git one NUL makes a file binary, which would hide it from review."""
     nuls = content.count(0)
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and nuls > len(content) // 4:
+    is_marked = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if is_marked and nuls > len(content) // 4:
         return "UTF-16"
-    return "UTF-8" if nuls <= _STRAY_NULS else BINARY
+    if nuls <= _STRAY_NULS:
+        return "UTF-8"
+    # Outside the Latin script, UTF-16 has few NULs.
+    is_wide = is_marked and not {"\0", "\ufffd"} & set(content.decode("UTF-16", errors="replace"))
+    return "UTF-16" if is_wide else BINARY
 
 
 def as_text(content: bytes) -> str | None:
@@ -192,5 +229,5 @@ def plain_text(content: bytes) -> str | None:
     return text and text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
-def _shown(path: str) -> str:
+def shown(path: str) -> str:
     return path if path.isprintable() else repr(path)

@@ -3,20 +3,22 @@
 import os
 import tempfile
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from io import BytesIO
 from pathlib import Path
 
 from bot.core.delegation import Edits
-from bot.core.diff import Diff, FileChange, as_text, decode, encoding_of, parse_diff, parse_hunks
+from bot.core.diff import Diff, FileChange, decode
 from bot.core.errors import GatecrewError
 from bot.core.values import Span
+from bot.workspace.comparison import SOURCE_DRIVER, SOURCE_FILES, compare
 from bot.workspace.process import NO_USER_CONFIG, TIMEOUT_SECONDS, GitError, line, run_git
 
 REGULAR_FILE = "100644"
+_BATCH_BYTES = 32_000_000
 _MARKS = {
     "040000": "/",
     "100755": " (executable)",
@@ -24,14 +26,9 @@ _MARKS = {
     "160000": " (submodule)",
 }
 
-# Source files are read whatever bytes they hold, so that none can pass as binary.
-_ALWAYS_TEXT = """bash c cc cfg cjs cpp cs css cxx dart ex exs go gradle h hpp html ini java js json
-jsx kt lua m md mjs php pl ps1 py pyi rb rs scala sh sql svelte swift tf toml ts tsx vue xml yaml
-yml zsh"""
 # These outrank a commit's own attributes, so its bytes are never converted or hidden.
 _ATTRIBUTES = "* -text -filter -ident -working-tree-encoding !diff\n" + "".join(
-    f"{pattern} diff\n"
-    for pattern in ["Dockerfile", "Makefile", *(f"*.{end}" for end in _ALWAYS_TEXT.split())]
+    f"{pattern} diff={SOURCE_DRIVER}\n" for pattern in SOURCE_FILES
 )
 _BUILD_LITTER = "__pycache__/\n*.egg-info/\n.*_cache/\n.coverage\n.hypothesis/\nnode_modules/\n"
 
@@ -86,7 +83,8 @@ class Repository:
         timeout: float = TIMEOUT_SECONDS,
     ) -> bytes:
         env = {**NO_USER_CONFIG, "GIT_DIR": str(self.path), **(env or {})}
-        return run_git(self.path, *args, env=env, stdin=stdin, timeout=timeout)
+        as_text = ("-c", f"diff.{SOURCE_DRIVER}.binary=false")
+        return run_git(self.path, *as_text, *args, env=env, stdin=stdin, timeout=timeout)
 
     def lacks(self, *objects: str) -> list[str]:
         answers = self.git("cat-file", "--batch-check", stdin="\n".join(objects).encode())
@@ -112,27 +110,21 @@ class Repository:
         return line(self.git("rev-parse", f"{revision}^{{tree}}"))
 
     def diff(self, old: str, new: str) -> Diff:
-        diff = parse_diff(self.git("diff-tree", "-r", "-z", "--raw", "--patch", "-M", old, new))
-        return Diff(tuple(map(self._decoded, diff.files)))
+        """Raises GatecrewError, before the patch is built, if the change is past a limit."""
+        return compare(self, old, new)
 
-    def _decoded(self, file: FileChange) -> FileChange:
-        """A second look at a file with NULs. An old side that really is binary counts as empty."""
-        if not file.binary and not file.has_nul:
-            return file
-        new = self._blob(file.blob)
-        if as_text(new) is None:
-            return file
-        old = self._blob(file.old_blob)
-        if not file.blob and as_text(old) is None:
-            return file
-        blobs = [self._store((as_text(content) or "").encode()) for content in (old, new)]
-        hunks = parse_hunks(self.git("diff", "--text", *blobs))
-        return replace(
-            file, binary=False, hunks=hunks, encodings=(encoding_of(old), encoding_of(new))
-        )
-
-    def _blob(self, blob: str | None) -> bytes:
-        return self.git("cat-file", "blob", blob) if blob else b""
+    def attributes(
+        self, revision: str, paths: Iterable[str], names: Sequence[str]
+    ) -> dict[str, dict[str, str]]:
+        """What that commit's .gitattributes files say of each path, which it need not hold."""
+        wanted = "".join(f"{path}\0" for path in paths).encode()
+        with self._index(revision) as index:
+            ask = ("check-attr", "--cached", "-z", "--stdin", *names)
+            fields = iter(decode(self.git(*ask, env=index, stdin=wanted)).split("\0")[:-1])
+        found: dict[str, dict[str, str]] = {}
+        for path, name, value in zip(fields, fields, fields, strict=True):
+            found.setdefault(path, {})[name] = value
+        return found
 
     def _store(self, content: bytes) -> str:
         return line(self.git("hash-object", "-w", "--stdin", stdin=content))
@@ -168,21 +160,43 @@ class Repository:
         return next((entry for entry in self.entries(revision, path) if entry.path == path), None)
 
     def content(self, entry: Entry) -> bytes:
-        return self._blob(entry.id)
+        return self.git("cat-file", "blob", entry.id)
 
-    def blobs(self, ids: Iterable[str], max_bytes: int) -> dict[str, bytes]:
-        """Many files' contents at once, by id. Those larger than `max_bytes` are left out."""
+    def sizes(self, ids: Iterable[str]) -> dict[str, int]:
+        """Many files' sizes at once, by id."""
         if not (wanted := "\n".join(set(ids)).encode()):
             return {}
         listing = line(self.git("cat-file", "--batch-check", stdin=wanted))
         rows = (row.split() for row in listing.splitlines() if " blob " in row)
-        sizes = {blob: int(size) for blob, _, size in rows if int(size) <= max_bytes}
+        return {blob: int(size) for blob, _, size in rows}
+
+    def blobs(self, ids: Iterable[str], max_bytes: int) -> dict[str, bytes]:
+        """Many files' contents at once, by id. Those larger than `max_bytes` are left out."""
+        sizes = {blob: size for blob, size in self.sizes(ids).items() if size <= max_bytes}
+        if not sizes:
+            return {}
         stream = BytesIO(self.git("cat-file", "--batch", stdin="\n".join(sizes).encode()))
         contents = {}
         for blob, size in sizes.items():
             stream.readline()  # each comes after a line about it, and before a newline
             contents[blob] = stream.read(size + 1)[:size]
         return contents
+
+    def versions(
+        self, files: Sequence[FileChange], max_bytes: int
+    ) -> Iterator[tuple[FileChange, bytes, bytes]]:
+        """Each with its old and new content, unless one is too large. Few are held at a time."""
+        sizes = self.sizes(blob for file in files for blob in file.blobs)
+        batches: dict[int, list[FileChange]] = {}
+        total = 0
+        for file in files:
+            if all(sizes[blob] <= max_bytes for blob in file.blobs):
+                total += sum(sizes[blob] for blob in file.blobs)
+                batches.setdefault(total // _BATCH_BYTES, []).append(file)
+        for batch in batches.values():
+            held = self.blobs((blob for file in batch for blob in file.blobs), max_bytes)
+            for file in batch:
+                yield file, held.get(file.old_blob or "", b""), held.get(file.blob or "", b"")
 
     def read(self, revision: str, path: str) -> bytes | None:
         entry = self.entry(revision, path)

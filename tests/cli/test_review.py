@@ -129,12 +129,13 @@ def test_a_change_cannot_pass_its_code_off_as_binary(project, cast):
 
 
 @pytest.mark.parametrize(
-    ("lines", "words"), [(2100, "Its largest file is big.txt"), (1500, "over the cap of $5.00")]
+    ("width", "lines", "words"),
+    [(1, 200_000, "Its largest file is big.txt"), (999, 1500, "over the cap of $5.00")],
 )
 def test_a_change_too_large_to_read_or_pay_for_is_refused_before_any_spend(
-    project, cast, lines, words
+    project, cast, width, lines, words
 ):
-    project.write({"big.txt": ("x" * 999 + "\n") * lines} | priced(2))
+    project.write({"big.txt": ("x" * width + "\n") * lines} | priced(2))
 
     status, result = project.review()
 

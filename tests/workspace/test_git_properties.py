@@ -54,7 +54,7 @@ def tree_of(repository, files):
 
 
 def lines(content):
-    return decode(content).removesuffix("\n").split("\n") if content else []
+    return decode(content).replace("\0", "␀").removesuffix("\n").split("\n") if content else []
 
 
 @settings(max_examples=40)
@@ -75,7 +75,7 @@ def test_a_parsed_diff_accounts_for_every_path_and_line(repository, change):
         for line in (line for line in changed if line.is_added):
             text = line.value.removesuffix("\n")
             rebuilt.insert(line.target_line_no - 1, text)
-            assert file.shows(line.target_line_no)
+            assert file.shows(line.target_line_no) is not file.has_nul
             assert f"{line.target_line_no:>4} +{text.replace(chr(13), '␍')}\n" in file.numbered()
         assert rebuilt == after
 

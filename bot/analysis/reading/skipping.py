@@ -1,0 +1,113 @@
+"""Which files are not read. Every rule is the base branch's, so a change cannot excuse itself."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from bot.analysis.reading.signs import generated_name, has_generated_header, vendored_folders
+from bot.analysis.static.paths import is_lock_file
+from bot.core.config import CONFIG_PATH
+from bot.core.diff import Diff, FileChange, shown
+from bot.core.globs import matcher
+from bot.workspace.repository import Repository
+
+_MARKS = {"linguist-generated": "generated", "linguist-vendored": "vendored"}
+_ON, _OFF = ("set", "true"), ("unset", "false")
+_MAX_HEADED_BYTES = 20_000_000
+_RULES = f""".gitattributes .gitmodules /{CONFIG_PATH} /.github/workflows/ AGENTS.md CLAUDE.md
+REVIEW.md copilot-instructions.md *.instructions.md"""
+_sets_rules = matcher(_RULES.lower().split())
+
+
+@dataclass(frozen=True)
+class _Base:
+    """What the base branch says of the changed paths."""
+
+    is_excluded: Callable[[str], bool]
+    globs: Mapping[str, Callable[[str], bool]]
+    attributes: Mapping[str, Mapping[str, str]]
+    blobs: Mapping[str, str]
+    vendored: frozenset[str]
+
+    def excluded(self, path: str) -> str | None:
+        if not self.is_excluded(path):
+            return None
+        glob = next(glob for glob, matches in self.globs.items() if matches(path))
+        return f"matches {glob} in review.skip"
+
+    def marked(self, path: str) -> str | None:
+        names = (name for name, value in self.attributes[path].items() if value in _ON)
+        return next((f"{_MARKS[name]}: {name} in .gitattributes" for name in names), None)
+
+    def is_opted_in(self, path: str) -> bool:
+        return any(value in _OFF for value in self.attributes[path].values())
+
+    def evident(self, path: str) -> str | None:
+        if self.is_opted_in(path):
+            return None
+        folders = (path[: at + 1] for at, character in enumerate(path) if character == "/")
+        if folder := next((folder for folder in folders if folder in self.vendored), None):
+            return f"vendored: {shown(folder)} is on the base branch"
+        if path in self.blobs and (pattern := generated_name(path)):
+            return f"generated: named {pattern} on the base branch"
+        return None
+
+
+def skip_reasons(
+    repository: Repository, base_tip: str, diff: Diff, globs: Sequence[str]
+) -> dict[str, str]:
+    """By path. `globs` are those of the base branch's `review.skip`."""
+    entries = repository.entries(base_tip, recursive=True)
+    blobs = {entry.path: entry.id for entry in entries if entry.kind == "blob"}
+    paths = {path for file in diff.files for path in (file.path, file.old_path)}
+    base = _Base(
+        is_excluded=matcher(globs),
+        globs={glob: matcher([glob]) for glob in globs},
+        attributes=repository.attributes(base_tip, paths, list(_MARKS)),
+        blobs=blobs,
+        vendored=vendored_folders(blobs),
+    )
+    # A path that is not UTF-8 is spelt with escapes, and another file may be named just so.
+    uses = Counter(file.path for file in diff.files)
+    files = [file for file in diff.files if uses[file.path] == 1 and not _is_a_rule(file)]
+    reasons = {file.path: reason for file in files if (reason := _reason(file, base))}
+    headed = _headed(repository, [file for file in files if file.path not in reasons], base)
+    reasons |= dict.fromkeys(headed, "generated: its header on the base branch says so")
+    return {file.path: reasons[file.path] for file in files if file.path in reasons}
+
+
+def _reason(file: FileChange, base: _Base) -> str | None:
+    rules = [base.excluded, base.marked, base.evident] if _is_ordinary(file) else [base.excluded]
+    old, new = (
+        next(filter(None, (rule(path) for rule in rules)), None)
+        for path in (file.old_path, file.path)
+    )
+    return (old and new) or (file.skip_reason if _is_plain(file) else None)
+
+
+def _headed(repository: Repository, files: Sequence[FileChange], base: _Base) -> list[str]:
+    """Those with the header on the base branch that still have it, or are deleted."""
+    known = [
+        replace(file, old_blob=base.blobs[file.path])
+        for file in files
+        if _is_ordinary(file) and file.old_path == file.path and file.path in base.blobs
+        if not base.is_opted_in(file.path)
+    ]
+    return [
+        file.path
+        for file, old, new in repository.versions(known, _MAX_HEADED_BYTES)
+        if has_generated_header(old) and (not file.blob or has_generated_header(new))
+    ]
+
+
+def _is_a_rule(file: FileChange) -> bool:
+    return _sets_rules(file.path.lower()) or _sets_rules(file.old_path.lower())
+
+
+def _is_plain(file: FileChange) -> bool:
+    """No symlink, submodule or change of mode."""
+    return {file.old_kind, file.kind} - {None} in ({"plain file"}, {"executable"})
+
+
+def _is_ordinary(file: FileChange) -> bool:
+    return _is_plain(file) and not is_lock_file(file.path) and not is_lock_file(file.old_path)
