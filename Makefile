@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 DESCRIPTIONS := tests/contract/node_modules/.package-lock.json
 
-.PHONY: demo test lint bench pins
+.PHONY: demo test lint bench pins schema
 
 demo: $(INSTALLED)
 	$(BIN)/gatecrew demo
@@ -20,6 +20,11 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.timings
+
+# Run it after changing a setting, a role or a model.
+schema: $(INSTALLED)
+	$(BIN)/python -c 'import json, bot.core.config as c; print(json.dumps(c.config_schema(), indent=2))' \
+		> docs/gatecrew.schema.json
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 pins:

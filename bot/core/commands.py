@@ -3,7 +3,7 @@
 import posixpath
 from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from bot.core.values import Value
 
@@ -21,15 +21,33 @@ def _inside(folder: str) -> str:
     return plain
 
 
-Command = Annotated[str, AfterValidator(_typeable)]
+def _once_each(folders: object) -> object:
+    names = [*map(posixpath.normpath, folders)] if isinstance(folders, dict) else []
+    if len(set(names)) < len(names):
+        raise ValueError("a folder is named twice, in two spellings")
+    return folders
+
+
+Command = Annotated[
+    str, AfterValidator(_typeable), Field(json_schema_extra={"pattern": r"^[^\xa0]*$"})
+]
 
 
 class Commands(Value):
-    """None is worked out from the project's files; "" is no command."""
+    """A command that is left out is worked out from the project's files; "" is no command."""
 
-    setup: Command | None = None
-    build: Command | None = None
-    test: Command | None = None
+    setup: Command | None = Field(
+        default=None, description="Installs the dependencies. It alone has the network."
+    )
+    build: Command | None = Field(default=None, description="Runs before the tests.")
+    test: Command | None = Field(
+        default=None, description="Runs the tests. It may write JUnit XML to $GATECREW_JUNIT."
+    )
 
 
-Folders = dict[Annotated[str, AfterValidator(_inside)], Commands]
+_Folder = Annotated[
+    str,
+    AfterValidator(_inside),
+    Field(json_schema_extra={"not": {"pattern": r"^(/|\.\.(/|$)|\.?/*$)"}}),
+]
+Folders = Annotated[dict[_Folder, Commands], BeforeValidator(_once_each)]

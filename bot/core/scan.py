@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, PositiveInt
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from bot.core.commands import Command
 from bot.core.findings import Observation
@@ -17,19 +17,37 @@ def _without_region(tag: object) -> object:
     return re.split("[-_]", tag)[0].lower() if isinstance(tag, str) else tag
 
 
-Language = Annotated[Literal["en", "pt"], BeforeValidator(_without_region)]
+Language = Annotated[
+    Literal["en", "pt"],
+    BeforeValidator(_without_region),
+    WithJsonSchema(
+        {"type": "string", "pattern": "^([Ee][Nn]|[Pp][Tt])([-_]|$)", "examples": ["en", "pt"]}
+    ),
+]
+Limit = Annotated[int, Field(ge=1, strict=True)]
 
 
 class AnalysisConfig(Value):
-    language: Language | None = None  # None is worked out from the text
-    max_function_lines: PositiveInt = 80
-    max_complexity: PositiveInt = 15
-    max_imports: PositiveInt = 20
-    exclude: Globs = ()
-    ignore: tuple[str, ...] = ()  # rules
-    sarif: Command = ""
+    language: Language | None = Field(
+        default=None,
+        description="The language whose spelling is checked. By default it is worked out.",
+    )
+    max_function_lines: Limit = Field(
+        default=80, description="The longest function, without blank lines and comments."
+    )
+    max_complexity: Limit = Field(
+        default=15, description="The highest cyclomatic complexity of a function."
+    )
+    max_imports: Limit = Field(
+        default=20, description="How many of the project's own modules a file may import."
+    )
+    exclude: Globs = Field(default=(), description="Paths, as in .gitignore, that no check reads.")
+    ignore: tuple[str, ...] = Field(default=(), description="Rules that are not to be reported.")
+    sarif: Command = Field(default="", description="A command that prints SARIF 2.1.")
     # A SARIF log does not say which files its tool understood, so the repository has to.
-    sarif_covers: Globs = ()
+    sarif_covers: Globs = Field(
+        default=(), description="Paths whose security the `sarif` command checks."
+    )
 
 
 class Hit(Observation):
