@@ -9,6 +9,7 @@ import bot
 from bot.agents.bench import Desk
 from bot.agents.roles import ROLES, TOOLS
 from bot.core.delegation import Delegation
+from bot.core.hidden import visible
 from bot.core.values import Json, Value
 
 SUBMIT = "submit"
@@ -22,7 +23,9 @@ _PROMPTS = Environment(
     lstrip_blocks=True,
 )
 # Behind a margin, other people's text cannot pose as a section of ours.
-_PROMPTS.filters["quoted"] = lambda text: "\n".join(f"> {line}" for line in text.splitlines())
+_PROMPTS.filters["quoted"] = lambda text: "\n".join(
+    f"> {line}" for line in visible(text).splitlines()
+)
 
 
 class Opening(Value):
