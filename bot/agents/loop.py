@@ -10,6 +10,7 @@ from bot.agents.bench import Bench, Desk
 from bot.agents.metering import metered_reply
 from bot.agents.opening import SUBMIT, Opening, open_conversation, render
 from bot.agents.roles import ROLES, TOOLS
+from bot.core.circling import course, fingerprint
 from bot.core.delegation import Delegation, Report
 from bot.core.errors import GatecrewError, OutageError
 from bot.core.text import one_line
@@ -58,6 +59,7 @@ class Conversation:
         self._opening = self._step("opening", Opening, lambda: open_conversation(delegation, desk))
         self._messages: list[Json] = [{"role": "user", "content": self._opening.content}]
         self._corrections = 0
+        self._trail: list[list[str]] = []  # made from steps' results, so a replay makes it again
 
     def hold(self) -> Json:
         turns = self._delegation.limits.turns
@@ -75,15 +77,33 @@ class Conversation:
                 self._count_correction(refusal.text)
             elif not calls:
                 self._count_correction(f"It did not call `{SUBMIT}`.")
-            self._answer(
-                [_result_block(call["id"], results[call["id"]]) for call in calls], turns_left
-            )
+            content = [_result_block(call["id"], results[call["id"]]) for call in calls]
+            if calls and not submissions:
+                content += self._mind_circles(calls, results)
+            self._answer(content, turns_left)
         raise GatecrewError(f"It used all of its {turns} turns. Try again, or with a smaller task.")
+
+    def _mind_circles(self, calls: list[Json], results: dict[str, ToolResult]) -> list[Json]:
+        """A warning, if one is due. An agent that ignores it is stopped."""
+        tree = self._desk.edits.tree
+        self._trail.append(
+            [fingerprint(c["name"], c["input"], results[c["id"]].text, tree) for c in calls]
+        )
+        advice = course(self._trail)
+        if advice == "stop":
+            raise GatecrewError(
+                "It went round in circles, making the same calls with the same results after a "
+                "warning. Try again, or with a smaller or clearer task."
+            )
+        return [self._note("circling")] if advice == "warn" else []
+
+    def _note(self, name: str, **variables: object) -> Json:
+        text = self._step(name, str, partial(render, f"{name}.md", **variables))
+        return {"type": "text", "text": text}
 
     def _answer(self, content: list[Json], turns_left: int) -> None:
         if not content or turns_left <= WARN_AT_TURNS_LEFT:
-            reminder = partial(render, "reminder.md", idle=not content, turns_left=turns_left)
-            content.append({"type": "text", "text": self._step("reminder", str, reminder)})
+            content.append(self._note("reminder", idle=not content, turns_left=turns_left))
         self._messages.append({"role": "user", "content": content})
 
     def _whole_reply(self) -> Reply:

@@ -1,5 +1,6 @@
 """The agent loop, against the strict stand-in, which refuses any history that is not sound."""
 
+import json
 import time
 
 import pytest
@@ -8,7 +9,7 @@ from werkzeug import Response
 from bot.simulator.loopback import serving
 from bot.simulator.model import MessagesApi, replies
 from bot.simulator.model.replies import call, say, together
-from tests.support.cast import Cast, finding, priced, verdict
+from tests.support.cast import Cast, finding, priced, verdict, work, writing
 
 APPROVAL = verdict("approved")
 
@@ -33,7 +34,7 @@ def a_change(project, cast):
         ),
         ([say('{"verdict": "approved"}')] * 4, "did not call `submit`"),
         ([call("submit", verdict="looks good")] * 4, "no valid answer in 4 tries"),
-        ([call("list_files")] * 30, "all of its 30 turns"),
+        ([call("search", pattern=f"p{n}") for n in range(30)], "all of its 30 turns"),
     ],
 )
 def test_only_a_whole_valid_submission_approves(project, cast, script, words):
@@ -68,6 +69,37 @@ def test_an_invalid_submission_goes_back_with_the_reason(project, cast, submissi
     text, is_error = cast.critic.results[0]
     assert reason in text
     assert (is_error, status) == (True, 0)
+
+
+def warnings_to(actor):
+    return json.dumps(actor.script.requests[-1]["messages"]).count("round in circles")
+
+
+def test_an_agent_that_goes_round_in_circles_is_warned_once_and_then_stopped(project, cast):
+    there, back = call("list_files"), call("read_file", path="missing.py")
+    cast.critic.then(*[there, back] * 4, there)
+
+    status, result = project.review()
+
+    assert (status, result["verdict"], warnings_to(cast.critic)) == (2, "incomplete", 1)
+    assert "round in circles" in result["reason"]
+
+
+def test_an_agent_that_heeds_the_warning_finishes(project, cast):
+    cast.critic.then(*[call("list_files")] * 4, call("read_file", path="shop.py"), APPROVAL)
+
+    assert (project.review()[0], warnings_to(cast.critic)) == (0, 1)
+
+
+def test_the_same_call_after_each_edit_is_no_circle(project, cast, sandbox):
+    look = call("list_files")
+    edits = [together(*writing(priced(amount))) for amount in range(3, 10)]
+    cast.developer.then(*(turn for edit in edits for turn in (edit, look, look)), work())
+    cast.critic.approves()
+
+    project.gatecrew("build", "Raise the price")
+
+    assert (len(cast.developer.script.requests), warnings_to(cast.developer)) == (22, 0)
 
 
 def test_a_judge_has_no_tool_that_writes_and_cannot_use_one_anyway(project, cast):
