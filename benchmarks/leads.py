@@ -25,6 +25,7 @@ from bot.core.errors import GatecrewError
 from bot.core.paths import is_source
 from bot.core.values import Json, Span
 from bot.workspace.checkout import Checkout
+from bot.workspace.process import GitError
 from bot.workspace.repository import Repository
 
 CUTOFFS = (5, 12, 36)
@@ -118,8 +119,12 @@ def measure(clones: Path, cases: Path, ranks: bool = False) -> None:
         if not case["context_needed"]:
             continue
         with borrowed(clones / case["repo"]) as repository:
-            span = span_of(repository, case)
-            files = repository.diff(span.base, span.head).files
+            try:
+                span = span_of(repository, case)
+                files = repository.diff(span.base, span.head).files
+            except GitError:
+                print(f"Left out, as the clone lacks some of it: {case['id']}")
+                continue
             for method, finder in FINDERS.items():
                 start = time.perf_counter()
                 paths = finder(repository, span, files)[: max(CUTOFFS)]

@@ -6,7 +6,6 @@ from itertools import chain
 from bot.analysis.leads.clues import clues_of
 from bot.analysis.leads.history import partners, read_history
 from bot.analysis.leads.kin import Kin
-from bot.analysis.leads.page import Page
 from bot.analysis.leads.ranking import best_leads
 from bot.analysis.leads.search import Index
 from bot.analysis.leads.shelf import read_pages
@@ -23,12 +22,11 @@ def find_leads(
     files = list(chain.from_iterable(groups))
     if not files or limit <= 0:
         return [() for _ in groups]
-    pages = read_pages(repository, span.head, files)
+    pages = read_pages(repository, span.head, {file.path for file in files})
     history = read_history(repository, span.base)
     kin = Kin(pages)
     clues = {
-        file.path: [*clues_of(file, pages.get(file.path, Page(file.path, ""))), *kin.siblings(file)]
-        for file in files
+        file.path: [*clues_of(file, pages.get(file.path)), *kin.siblings(file)] for file in files
     }
     index = Index(pages, chain.from_iterable(clues.values()))
 

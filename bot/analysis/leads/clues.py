@@ -1,13 +1,14 @@
 """What a changed file gives us to look for."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from bot.analysis.leads.hints import Clue, Kind
-from bot.analysis.leads.page import (
-    LONGEST_LINE,
-    Page,
+from bot.analysis.leads.page import LONGEST_LINE, Page
+from bot.analysis.leads.syntax import (
+    KEYWORDS,
+    indent_of,
     is_comment,
     is_import,
     module_of,
@@ -15,109 +16,133 @@ from bot.analysis.leads.page import (
     words_in,
 )
 from bot.core.diff import FileChange
-from bot.core.paths import is_test
 
-_STRING = re.compile(r"""(["'`])([^"'`\\\n]{4,80})\1""")
+_STRING = re.compile(r"""(["'`])((?:(?!\1)[^\\\n]|\\.)*+)\1""")
 _COMPOUND = re.compile(r"[^\W_]_[^\W_]|[a-z\d][A-Z]|[A-Z]{2}[a-z\d]|\w\W+\w")
+_CALL = re.compile(r"\b(\w++)!?\(")
+_FIELD = re.compile(
+    r"""\.(\w++) (?: [ ][-+|]?=[ ] | \.(?:add|append|extend|insert|push|put|set|update)\( )
+      | ^[ \t]++ (?:pub\S*[ ]|readonly[ ])? (\w++) (?: \??:[ ] | ,$ )
+      | ^\t ([A-Z]\w*+) [ ]++[\w*\[]""",
+    re.VERBOSE | re.MULTILINE,
+)
 _MOST_LINES = 400
 _MOST_SYMBOLS = 12
 _SHORTEST_COPY = 25
-_ASIDE = 0.3  # what a clue is worth when it comes from a test or a document
-_PLAIN = 0.4  # and when it is one plain word, which could mean anything
+_PROSE = 0.5  # what a clue is worth when its file is not code
+_PLAIN = 0.5  # and when it is one plain word, which could mean anything
 
 Found = Iterator[tuple[str, Kind]]
 
 
 class Edit(NamedTuple):
-    """The lines of code that a file's hunks show."""
+    """The lines of code that a file's hunks show, and the definitions that they change."""
 
     added: list[str]
     removed: list[str]
     context: list[str]
-    places: list[int]  # where it changed, at the head
+    scopes: dict[tuple[int, ...], None]
 
 
-def clues_of(file: FileChange, page: Page) -> list[Clue]:
-    """`page` is the file at the head, and empty if it is gone."""
-    edit = _edit(file, page)
-    found = [*_module(file), *_removed(edit, page), *_symbols(edit, page), *_used(edit)]
-    worth = 1 if page.is_code and not is_test(file.path) else _ASIDE
+def clues_of(file: FileChange, page: Page | None) -> list[Clue]:
+    """`page` is the file at the head, if it could be read."""
+    found = list(_module(file))
+    if page := Page(file.path, "") if file.status == "deleted" else page:
+        edit = _edit(file, page)
+        found += [*_removed(edit, page), *_symbols(file, edit, page), *_used(edit)]
+    worth = 1 if page and page.is_code else _PROSE
     return [
         Clue(term, kind, file.path, worth * (1 if _COMPOUND.search(term) else _PLAIN))
         for term, kind in dict.fromkeys(found)
-        if len(term) > 2 and not term[0].isdigit()
+        if len(term) > 2 and not term[0].isdigit() and term not in KEYWORDS
     ]
 
 
 def _edit(file: FileChange, page: Page) -> Edit:
-    edit = Edit([], [], [], [])
+    added, removed, context = [], [], []
+    scopes: dict[tuple[int, ...], None] = {}
     for hunk in file.hunks:
-        place = hunk.target_start
+        place, depth = hunk.target_start, LONGEST_LINE
         for line in hunk:
-            place = line.target_line_no or place
-            text = line.value.strip()
-            if not text or len(text) > LONGEST_LINE or is_comment(text) or _in_test(page, place):
+            text, place = line.value.rstrip(), line.target_line_no or place
+            if not 0 < len(text) <= LONGEST_LINE or is_comment(text) or page.is_inline_test(place):
                 continue
-            if line.is_context:
-                edit.context.append(text)
-            elif line.is_added or line.is_removed:
-                (edit.added if line.is_added else edit.removed).append(line.value.rstrip())
-                edit.places.append(place)
-    return edit
-
-
-def _in_test(page: Page, line: int) -> bool:
-    """Some languages keep tests in the file that they test."""
-    return 0 < page.first_test_line <= line
+            # A removed line lay in what holds the line before it, as far as its indent allows.
+            depth = min(depth, indent_of(text)) if line.is_removed else LONGEST_LINE
+            if line.is_removed:
+                removed.append(text)
+                scopes[page.enclosing(place, depth)] = None
+            elif line.is_added:
+                added.append(text)
+                scopes[page.enclosing(place)] = None
+            elif line.is_context:
+                context.append(text)
+    return Edit(added[:_MOST_LINES], removed[:_MOST_LINES], context[:_MOST_LINES], scopes)
 
 
 def _module(file: FileChange) -> Found:
-    old, new = module_of(file.old_path), module_of(file.path)
-    if file.status == "deleted" or old != new:
-        yield old, Kind.OLD_PATH
-    if file.status != "deleted":
-        yield new, Kind.IMPORTER
+    old = module_of(file.old_path)
+    is_gone = file.status == "deleted" or old != module_of(file.path)
+    yield old, Kind.OLD_PATH if is_gone else Kind.IMPORTER
 
 
 def _removed(edit: Edit, page: Page) -> Found:
-    for name in filter(None, map(name_defined_by, edit.removed)):
-        yield name, Kind.SIGNATURE if name in page.definitions else Kind.LEFTOVER
-    for term in _terms(edit.removed):
-        if term not in page.words and (term.isidentifier() or term not in page.text):
-            yield term, Kind.LEFTOVER
     kept = {line.strip() for line in edit.added}
-    for line in map(str.strip, edit.removed[:_MOST_LINES]):
-        if len(line) >= _SHORTEST_COPY and line not in kept and not is_import(line):
-            yield line, Kind.COPY
+    for line in edit.removed:
+        if line.strip() in kept:
+            continue
+        if page.is_code and (name := name_defined_by(line)):
+            yield name, Kind.SIGNATURE if name in page.definitions else Kind.LEFTOVER
+        if len(line.strip()) >= _SHORTEST_COPY and not is_import(line):
+            yield line.strip(), Kind.COPY
+    for term in _terms(edit.removed):
+        if term not in (page.words if term.isidentifier() else page.text):
+            yield term, Kind.DROPPED
 
 
-def _symbols(edit: Edit, page: Page) -> Found:
+def _symbols(file: FileChange, edit: Edit, page: Page) -> Found:
     """The definitions that changed, and what is one step from them in the same file."""
-    scopes = dict.fromkeys(filter(None, map(page.enclosing, edit.places)))
-    for inner, *outer in scopes:
-        yield from ((page.defined_at[inner], kind) for kind in (Kind.CALLER, Kind.OVERRIDER))
+    added, names = file.added_lines, dict[str, None]()
+    for inner, *outer in filter(None, edit.scopes):
+        name, head = page.defined_at[inner], page.head_of(inner)
+        names[name] = None
+        yield from ((name, Kind.CALLER), (name, Kind.OVERRIDER))
+        if inner not in added and not added.isdisjoint(range(inner, inner + len(head))):
+            yield name, Kind.SIGNATURE
         yield from ((page.defined_at[line], Kind.OWNER) for line in outer)
-        yield from ((term, Kind.PRODUCT) for term in _terms(page.head_of(inner)))
-    for name in list(dict.fromkeys(page.defined_at[s[0]] for s in scopes))[:_MOST_SYMBOLS]:
-        for line in page.mentions(name):
-            text = page.lines[line - 1][:LONGEST_LINE]
-            if line in page.defined_at or _in_test(page, line) or is_comment(text):
-                continue
+        yield from ((word, Kind.PRODUCT) for word in words_in(" ".join(head)) if word[0].isupper())
+    for name in list(names)[:_MOST_SYMBOLS]:
+        yield from _second_hop(name, page)
+
+
+def _second_hop(name: str, page: Page) -> Found:
+    for line in page.uses(name):
+        text = page.line(line)
+        if not (page.is_inline_test(line) or is_comment(text)):
             yield from ((page.defined_at[at], Kind.INDIRECT) for at in page.enclosing(line)[:1])
-            yield from ((word, Kind.BACKGROUND) for word in words_in(text))
+            yield from ((word, Kind.BACKGROUND) for word in _references([text]))
 
 
 def _used(edit: Edit) -> Found:
-    changed = _terms(edit.added) | _terms(edit.removed)
-    for term in changed:
-        yield from ((term, Kind.DEFINITION), (term, Kind.SHARED))
-    for term in _terms(edit.context):
-        if term not in changed:
-            yield from ((term, Kind.BACKGROUND), (term, Kind.NEIGHBOUR))
+    lines = edit.added + edit.removed
+    changed = _terms(lines)
+    yield from ((term, Kind.SHARED) for term in changed)
+    yield from ((term, Kind.NEIGHBOUR) for term in _terms(edit.context) if term not in changed)
+    yield from ((name, Kind.DEFINITION) for name in _references(lines))
+    yield from ((name, Kind.BACKGROUND) for name in _references(edit.context))
+    for match in _FIELD.finditer("\n".join(lines)):
+        yield match[match.lastindex or 0], Kind.FIELD
 
 
 def _terms(lines: list[str]) -> dict[str, None]:
     """Names and strings, once each and in order."""
-    text = "\n".join(lines[:_MOST_LINES])
-    strings: Iterable[str] = (match[2].strip() for match in _STRING.finditer(text))
+    text = "\n".join(lines)
+    strings = (match[2].strip() for match in _STRING.finditer(text))
     return dict.fromkeys([*words_in(_STRING.sub(" ", text)), *strings])
+
+
+def _references(lines: list[str]) -> list[str]:
+    """The names that may be defined elsewhere. A plain word that is not called is a variable."""
+    text = _STRING.sub(" ", "\n".join(lines))
+    names = (word for word in words_in(text) if not (word.isalpha() and word.islower()))
+    return [*dict.fromkeys(names), *_CALL.findall(text)]

@@ -27,7 +27,9 @@ History = Mapping[str, Sequence[Commit]]  # by path, the newest first
 
 
 def read_history(repository: Repository, revision: str) -> History:
-    options = (f"-{_COMMITS}", "--no-merges", "--no-renames", "--name-only", "-z", "--format=%x00")
+    # A commit with no parent, as at the edge of a shallow clone, seems to change every file.
+    commits = (f"-{_COMMITS}", "--min-parents=1", "--max-parents=1")
+    options = (*commits, "--no-renames", "--name-only", "-z", "--format=%x00")
     try:
         log = decode(repository.git("log", *options, revision, "--", timeout=_SECONDS))
     except GitError:
@@ -46,7 +48,7 @@ def partners(file: FileChange, history: History) -> Iterator[Hint]:
     commits = history.get(file.old_path, ())[:_COMMITS_A_FILE]
     times: Counter[str] = Counter()
     weights: dict[str, float] = defaultdict(float)
-    whole = 0.5  # so that one commit is not certainty
+    whole = 1.0  # so that one commit is not certainty
     for commit in commits:
         weight = _HALF_LIFE / (_HALF_LIFE + commit.age)
         whole += weight
@@ -55,5 +57,5 @@ def partners(file: FileChange, history: History) -> Iterator[Hint]:
             weights[path] += weight / len(commit.paths) ** 0.5
     weights.pop(file.old_path, None)
     for path in sorted(weights, key=lambda path: -weights[path])[:_PARTNERS_A_FILE]:
-        share = f"{times[path]} of its last {len(commits)}"
-        yield Hint(path, Kind.HISTORY, file.path, weights[path] / whole, subject=share)
+        tally = f"{times[path]} of the last {len(commits)}"
+        yield Hint(path, Kind.HISTORY, file.path, weights[path] / whole, tally=tally)

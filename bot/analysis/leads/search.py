@@ -1,84 +1,86 @@
 """From clues to the files that hold them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from posixpath import dirname
+from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import cache
 
-from bot.analysis.leads.hints import DEFINING, Clue, Hint, Kind
-from bot.analysis.leads.page import Page, module_of, words_in
+from bot.analysis.leads.hints import BREAKING, DEFINING, Clue, Hint, Kind
+from bot.analysis.leads.page import Page
+from bot.analysis.leads.syntax import module_of, words_in
 from bot.core.paths import is_source
 
-_COMMON = 60  # a term in more files than this tells nothing
+_COMMON = 100  # a term in more files than this tells nothing
 _MOST_DEFINITIONS = 12
-_MOST_CLUES = 400
-_DILUTION = 0.7
-_STRANGER = 0.4
-_FOREIGN = 0.5
+_MOST_HINTS = 3000
+_SIGN_OF_CLOSENESS = 1.35
+_NOWHERE: Set[str] = frozenset()
 
 
 class Index:
+    """Which files hold and define the clues' words, from one pass over them all."""
+
     def __init__(self, pages: Mapping[str, Page], clues: Iterable[Clue]) -> None:
         self._pages = pages
-        self._modules = {path: words_in(module_of(path)) for path in pages}
-        wanted = set(words_in(" ".join({clue.term for clue in clues})))
-        self._holders: dict[str, list[str]] = defaultdict(list)
-        self._definers: dict[str, list[str]] = defaultdict(list)
-        self._phrases: dict[str, list[str]] = {}
+        self._modules = {path: module_of(path) for path in pages}
+        terms = {*(clue.term for clue in clues), *self._modules.values()}
+        wanted = set(words_in(" ".join(terms)))
+        self._holders: dict[str, set[str]] = defaultdict(set)
+        self._definers: dict[str, set[str]] = defaultdict(set)
         for path, page in pages.items():
-            for word in wanted & page.words:
-                self._holders[word].append(path)
-            if is_source(path):
-                for name in wanted.intersection(page.definitions):
-                    self._definers[name].append(path)
+            for word in wanted.intersection(words_in(page.product)):
+                self._holders[word].add(path)
+            for name in wanted.intersection(page.defined_at.values() if is_source(path) else ()):
+                self._definers[name].add(path)
+        self._holding = cache(self._search)
 
-    def hints(self, clues: Sequence[Clue]) -> Iterator[Hint]:
+    def hints(self, clues: Iterable[Clue]) -> Iterator[Hint]:
         """A clue's strength is shared among the files that hold it, and the best are followed."""
-        trails = []
-        for clue in clues:
-            if paths := self._paths(clue):
-                trails.append((clue.strength / len(paths) ** _DILUTION, clue, paths))
+        found = ((clue, self._paths(clue)) for clue in clues)
+        trails = [(_share(clue, len(paths)), clue, paths) for clue, paths in found if paths]
         trails.sort(key=lambda trail: -trail[0] * trail[1].kind.weight)
-        for strength, clue, paths in trails[:_MOST_CLUES]:
+        closeness, room = cache(self._closeness), _MOST_HINTS
+        for share, (term, kind, origin, _), paths in trails:
+            if (room := room - len(paths)) < 0:
+                return
             for path in paths:
-                closeness = self._closeness(clue.origin, path)
-                yield Hint(path, clue.kind, clue.origin, strength * closeness, clue.term)
+                yield Hint(path, kind, origin, share * closeness(origin, path), term)
 
-    def _paths(self, clue: Clue) -> list[str]:
+    def _paths(self, clue: Clue) -> Set[str]:
         if clue.kind in DEFINING:
-            paths = self._definers.get(clue.term, [])
-            if clue.kind is Kind.OVERRIDER:
-                return (
-                    [path for path in paths if path != clue.origin] if len(paths) <= _COMMON else []
-                )
-            if clue.origin in paths:
-                return [clue.origin]
-            return paths if len(paths) <= _MOST_DEFINITIONS else []
+            return self._defining(clue)
         paths = self._holding(clue.term)
-        return paths if len(paths) <= _COMMON else []
+        if len(paths) > _COMMON and clue.kind in (*BREAKING, Kind.CALLER):
+            paths = paths & self._holding(module_of(clue.origin))
+        return paths if len(paths) <= _COMMON else _NOWHERE
 
-    def _holding(self, term: str) -> list[str]:
-        if term.isidentifier():
-            return self._holders.get(term, [])
-        if term not in self._phrases:
-            words = words_in(term)
-            rarest = min((self._holders.get(word, []) for word in words), key=len, default=[])
-            pages = (self._pages[path] for path in rarest if len(rarest) <= 4 * _COMMON)
-            self._phrases[term] = [
-                page.path for page in pages if page.words.issuperset(words) and term in page.text
-            ]
-        return self._phrases[term]
+    def _defining(self, clue: Clue) -> Set[str]:
+        paths = self._definers.get(clue.term, _NOWHERE)
+        if clue.kind is Kind.OVERRIDER:
+            return paths - {clue.origin} if len(paths) <= _COMMON else _NOWHERE
+        if clue.origin in paths:
+            return {clue.origin}
+        return paths if len(paths) <= _MOST_DEFINITIONS else _NOWHERE
+
+    def _search(self, term: str) -> Set[str]:
+        words = words_in(term)
+        holders = sorted((self._holders.get(word, _NOWHERE) for word in words), key=len)
+        if words == [term]:
+            return holders[0]
+        if not holders or len(holders[0]) > 2 * _COMMON:
+            return _NOWHERE
+        candidates = set(holders[0]).intersection(*holders[1:])
+        return {path for path in candidates if term in self._pages[path].product}
 
     def _closeness(self, origin: str, path: str) -> float:
         """The same name more likely means the same thing in files that know of each other."""
-        if origin not in self._pages:
-            return 1
-        if (
-            dirname(origin) == dirname(path)
-            or self._names(origin, path)
-            or self._names(path, origin)
-        ):
-            return 1
-        return _STRANGER
+        signs = (
+            origin.rpartition("/")[0] == path.rpartition("/")[0],
+            origin in self._holding(self._modules[path]),
+            path in self._holding(self._modules.get(origin, "")),
+        )
+        return _SIGN_OF_CLOSENESS ** sum(signs)
 
-    def _names(self, path: str, other: str) -> bool:
-        return self._pages[path].words.issuperset(self._modules[other])
+
+def _share(clue: Clue, holders: int) -> float:
+    """What a change may have broken matters in each place, however many there are."""
+    return clue.strength / float(holders ** (0.6 if clue.kind in BREAKING else 1))
