@@ -41,12 +41,17 @@ def _attempt(
     installation = workshop.set_up(repository, trusted, plan.setup)
     runs = Runs(workshop, repository, installation, suite, plan.build, PROBE_SECONDS)
     command = suite.alone(name_in(suite.folder, probe.path), Folder(suite.folder, tree))
-    results, _ = runs.once(tree, command)
+    results, _ = runs.once(tree, command, in_full=True)
     if results.timed_out:
         return probes.unclear(f"The test did not finish in {PROBE_SECONDS} seconds.")
     if not probes.needs_a_control(probe, suite, results):
         return probes.judge(probe, results)
-    control, _ = runs.once(Tree(repository, repository.without_file(clean.id, probe.path)), command)
+    # pytest is told the file's name, and would run nothing at all if it were missing.
+    if probe.path.endswith(".py"):
+        without = repository.with_file(clean.id, probe.path, b"")
+    else:
+        without = repository.without_file(clean.id, probe.path)
+    control, _ = runs.once(Tree(repository, without), command, in_full=True)
     return probes.judge_by_difference(probe, tree, results, control)
 
 

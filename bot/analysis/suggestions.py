@@ -3,16 +3,19 @@
 import json
 import re
 import tomllib
+import warnings
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from bot.analysis.qa.readers import xml
+from bot.analysis.static import programs
 from bot.analysis.static.source import Source
 from bot.core.text import printable
 
 MAX_LINES = 10
 MAX_CHARACTERS = 4000
 _MAX_PARSED_CHARACTERS = 1_000_000
+_TOO_SMALL_TO_STALL = 30_000
 _BOM = "\ufeff"
 _LOST_OR_UNSAFE = re.compile(rf"```|[{_BOM}\ud800-\udfff]")
 _INDENTATION_MATTERS = re.compile(
@@ -90,7 +93,8 @@ def _loads(source: Source) -> bool:
     if not (load := _LOADERS.get(source.suffix)):
         return False
     try:
-        load(source.text)
+        with warnings.catch_warnings(action="ignore"):  # they are the project's, not ours
+            load(source.text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     return True
@@ -98,11 +102,16 @@ def _loads(source: Source) -> bool:
 
 def _fits_its_grammar(source: Source) -> bool:
     # HTML's grammar takes a script or a template's code for plain text, and so accepts anything.
-    if source.grammar in (None, "html"):
+    if source.grammar in (None, "html") or _stalls_the_parser(source):
         return False
     # The parser mends a missing bracket by inventing one with no text.
     invented = source.tree.find(regex="^$", inside={"regex": "."})
     return not (invented or source.tree.find(kind="ERROR"))
+
+
+def _stalls_the_parser(source: Source) -> bool:
+    large = [(source.grammar, source.text)] if len(source.text) > _TOO_SMALL_TO_STALL else []
+    return not all(programs.ask("ast-grep", "trial.py", large))
 
 
 def _unmatched(text: str) -> list[str]:

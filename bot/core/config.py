@@ -37,7 +37,7 @@ def _names_a_language(name: str) -> str:
     if not (is_words and re.match(_LANGUAGE, name)):
         raise ValueError(
             'must be a name or a tag, such as "Portuguese (Brazil)" or "pt-BR": '
-            "at most 40 letters, spaces, hyphens and round brackets"
+            "at most 40 letters, plain spaces, hyphens and round brackets"
         )
     return name
 

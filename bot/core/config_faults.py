@@ -23,6 +23,8 @@ _KINDS = {
 _SLIPS = {
     r"[\u2018\u2019\u201c\u201d]": "Type straight quotes in place of the curly ones.",
     r"[\xa0\u200b\u3000\ufeff]": "The line has an invisible character. Type it again.",
+    r"\r.": "Save the file with LF or CRLF line ends.",
+    r"\n```": "Remove the lines of backticks around the settings.",
     r"^Cannot (overwrite|declare)": "A key or a table may be given only once.",
     r"^(Unescaped|Invalid hex)": "Text with a backslash goes in 'single quotes'.",
     r"^Invalid value": "Text goes in quotes.",

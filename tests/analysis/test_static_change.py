@@ -257,7 +257,7 @@ def test_a_language_may_have_a_region_or_capitals(tag):
 
 
 def test_a_bad_setting_is_named():
-    with pytest.raises(GatecrewError, match=r"analysis\.language.*analysis\.exclude"):
+    with pytest.raises(GatecrewError, match=r"analysis\.language.*\n.*analysis\.exclude"):
         parse_config(b"[analysis]\nlanguage = 'fr'\nexclude = ['!']")
 
 

@@ -100,6 +100,8 @@ def test_the_parser_and_the_schema_both_refuse(text):
         ),
         ("[commands]\ntest = “make”", "straight quotes"),
         ('review.skip = ["docs\\gen"]', "'single quotes'"),
+        ("[review]\rskip = []\r", "LF or CRLF"),
+        ("```toml\n[review]\n```", "backticks"),
         ("[review]\n[review]", "only once"),
         ("review.skip = [\n", "Line 1 is not valid TOML"),
         ('review.language = "en\\n"', "at most 40 letters"),
@@ -121,7 +123,8 @@ def test_every_fault_is_given_at_once_in_the_files_order():
 
 
 def test_what_only_looks_like_a_key_has_no_line():
-    text = """a = '''\nb = 1\n[c]'''' # d = [\n[ "e.f" . g ]\nh = [{i = 1.5, j = [[], "]"]},\n{}]\nb = 2"""
+    text = "a = '''\nb = 1\n[c]'''' # d = [\n"
+    text += """[ "e.f" . g ]\nh = [{i = 1.5, j = [[], "]"]},\n{}]\nb = 2"""
 
     assert key_lines(text) == {
         ("a",): 1,

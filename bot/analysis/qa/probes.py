@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from posixpath import basename, dirname
 
+from bot.analysis.qa.definitions import family
 from bot.analysis.qa.files import Files
 from bot.analysis.qa.readers import console
 from bot.analysis.qa.results import BUILD_FAILED, Case, Results
@@ -14,16 +15,18 @@ from bot.core.text import clip, counted, digest, printable
 
 MAX_OUTPUT = 1450
 _IN_A_FIXTURE = re.compile(
-    r'^failed on (setup|teardown) with|^ +File ".*", line \d+, in (async)?(set_?up|tear_?down)$',
-    re.IGNORECASE | re.MULTILINE,
+    r"^failed on (setup|teardown) with"
+    r'|^ +(File ".*", line \d+, in|(async )?def) (async)?(setUp|tearDown)\b',
+    re.MULTILINE,
 )
 # A name or module that the test's own code, and not the project's, could not find.
 _OWN_SLIP = r"""
     {file}:\d+:\ (ImportError|ModuleNotFoundError|NameError)\s*\Z
   | {file}",\ line\ .*\n(\ {{4}}.*\n)*(ImportError|ModuleNotFoundError|NameError)\b
-  | ReferenceError.*\n\s+at\ .*{file}:
-  | Cannot\ find\ (module|package)\ .*(\sfrom\ |\nRequire\ stack:\n-\ ).*{file}
+  | \ is\ not\ defined'?\n((?!.*:\d+:\d).*\n)*.*{file}:
 """
+_NO_MODULE = re.compile(r"Cannot find (?:module|package) '(?:/work/)?(.+?)'( imported from \S+)?")
+_PYTHON_NAME = re.compile(r"\b(?:def|class) +(\w+)")
 _CLIPPED = re.compile(r"^\[\d+ (characters|bytes) left out\]$", re.MULTILINE)
 
 
@@ -39,7 +42,12 @@ def needs_a_control(probe: Probe, suite: Suite, results: Results) -> bool:
 
 
 def judge(probe: Probe, results: Results) -> Attempt:
-    return _judge(probe, [case for case in results.cases if case.path == probe.path], results)
+    own = [case for case in results.cases if case.path == probe.path]
+    if probe.path.endswith(".py"):
+        # pytest also lists under a file the tests that it imports, and what plugins check in it.
+        defined = set(_PYTHON_NAME.findall(probe.text))
+        own = [case for case in own if defined.issuperset(family(case).split("::"))]
+    return _judge(probe, own, results)
 
 
 def judge_by_difference(probe: Probe, files: Files, results: Results, control: Results) -> Attempt:
@@ -53,13 +61,18 @@ def judge_by_difference(probe: Probe, files: Files, results: Results, control: R
     if own := [case.but(path=probe.path) for case in new if _is_written_in(probe, case)]:
         return _judge(probe, [with_symptom(case, files) for case in own], results)
     gained = console.passes(results.log) - console.passes(control.log)
-    fails_as_before = (
-        failures and results.fault == control.fault and not _CLIPPED.search(results.log)
-    )
-    if gained > 0 and not new and (not results.fault or fails_as_before):
+    if gained > 0 and not new and _ends_alike(results, control):
         return _passed(gained)
     detail = message(new[0].detail) if new else _printed(results)
     return unclear(f"The command's output does not show that a test of {probe.path} ran.", detail)
+
+
+def _ends_alike(results: Results, control: Results) -> bool:
+    """Whether their totals can be compared, with no failure of the probe's out of sight."""
+    if not results.fault:
+        return control.finished
+    names_its_failures = console.failures(results.log) and not _CLIPPED.search(results.log)
+    return bool(control.fault and names_its_failures)
 
 
 def _judge(probe: Probe, own: Sequence[Case], results: Results) -> Attempt:
@@ -100,7 +113,10 @@ def _only_groups(case: Case, others: Sequence[Case]) -> bool:
 
 
 def _never_got_there(probe: Probe, case: Case) -> bool:
-    slip = _OWN_SLIP.format(file=re.escape(basename(probe.path)))
+    file = basename(probe.path)
+    if missing := _NO_MODULE.search(case.detail):
+        return missing[1] in probe.text or missing[0].endswith(file)
+    slip = _OWN_SLIP.format(file=re.escape(file))
     return bool(_IN_A_FIXTURE.search(case.detail) or re.search(slip, case.detail, re.VERBOSE))
 
 
@@ -114,7 +130,7 @@ def _is_written_in(probe: Probe, case: Case) -> bool:
 
 
 def _printed(results: Results) -> str:
-    return message(results.log.partition("\n")[2])
+    return message(results.log.partition("\n")[2])  # its first line is the command
 
 
 def _short(text: str) -> str:

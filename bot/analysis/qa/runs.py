@@ -40,7 +40,9 @@ class Runs:
     shared_build: str
     seconds: int = TEST_SECONDS  # for the build, and again for the tests
 
-    def once(self, tree: Tree, command: str) -> tuple[Results, Hits | None]:
+    def once(
+        self, tree: Tree, command: str, *, in_full: bool = False
+    ) -> tuple[Results, Hits | None]:
         with self.workshop.worktree(self.repository) as worktree:
             worktree.show(tree.id)
             if build := self._build:
@@ -56,7 +58,8 @@ class Runs:
             cases = _read(reports / self.suite.report_name, self.suite.read, folder)
             hits = _read(reports / COVERAGE_NAME, coverage.read, folder)
         cases = cases and [with_symptom(case, tree) for case in cases]
-        results = self.suite.results(self.suite.within(self.suite.test), outcome, cases)
+        typed = self.suite.within(self.suite.test)
+        results = self.suite.results(typed, outcome, cases, in_full=in_full)
         return results, hits if results.finished else None
 
     def baseline(self, tree: Tree) -> Results:

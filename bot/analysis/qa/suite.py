@@ -11,7 +11,7 @@ from bot.analysis.qa.narrowing import narrowed
 from bot.analysis.qa.readers import junit
 from bot.analysis.qa.results import NOTHING_RAN, Case, Results, a_few, distinct
 from bot.core.text import clip
-from bot.workspace.sandbox import REPORT_NAME, Outcome
+from bot.workspace.sandbox import MAX_OUTPUT_BYTES, REPORT_NAME, Outcome
 
 TEST_SECONDS = 1800
 _NO_TESTS = re.compile(
@@ -109,11 +109,14 @@ class Suite:
             return f"(cd {shlex.quote(self.folder)} && {' && '.join(_steps(commands))})"
         return in_turn(*commands)
 
-    def results(self, command: str, outcome: Outcome, cases: list[Case] | None) -> Results:
+    def results(
+        self, command: str, outcome: Outcome, cases: list[Case] | None, *, in_full: bool = False
+    ) -> Results:
+        detail, log = (2 * MAX_OUTPUT_BYTES,) * 2 if in_full else (1500, 5000)
         results = Results(
-            cases=distinct(case.but(detail=clip(case.detail, 1500)) for case in cases or ()),
+            cases=distinct(case.but(detail=clip(case.detail, detail)) for case in cases or ()),
             timed_out=outcome.status is None,
-            log=f"$ {command}\n{clip(outcome.output, 5000)}",
+            log=f"$ {command}\n{clip(outcome.output, log)}",
         )
         gave_up = self.stops_at_a_failure or bool(_GAVE_UP.search(outcome.output))
         return results.but(

@@ -12,7 +12,7 @@ _PYTEST_ERROR = re.compile(r"^E  .*", re.MULTILINE)
 # The way to an error changes with any refactoring.
 _TRACE = re.compile(
     r"^ *(at|❯) .*:\d+.*|^ +at .*\)$|^ +File .*(\n {4}.*)*|^[ >]*\d* ?\|.*|^note: run with .*"  # noqa: RUF001
-    r"|^goroutine \d+ (?s:.*)|^ *duration_ms: .*",
+    r"|^(goroutine \d+ |stack: \|-)(?s:.*)|^ *duration_ms: .*",
     re.MULTILINE,
 )
 _INCIDENTAL = re.compile(
@@ -24,11 +24,12 @@ _INCIDENTAL = re.compile(
 )
 _PYTEST_GIST = re.compile(r"^(?:E  |>  ).*|^\S+:\d+: \w+$", re.MULTILINE)
 _NOISE = re.compile(
-    r"""^\s*(at|\u276f)\ .*(node:|node_modules/|<anonymous>\)$).* | ^.*\(node:.*\)$ | ^node:.*
-      | ^\ +File\ "(?!/work/).*(\n\ {4}.*)* | ^Traceback\ .* | ^\ *[~^]+$
-      | ^===\ (RUN|PAUSE|CONT).* | ^\ *---\ (FAIL|PASS):.* | ^goroutine\ \d+\ (?s:.*)
-      | ^note:\ run\ with\ .* | ^\ +(Compiling|Finished|Running)\ .*
-      | ^\ *(duration_ms|failureType|location):\ .* | ^\ *(-{3,}|={3,}|\.{3})$ | (file://)?/work/""",
+    r"""^\ *(at|\u276f)\ .*(node:|node_modules/).* | ^.*\((node:.*|<anonymous>)\)$ | ^\ *node:.*
+      | ^\ +File\ "(?!/work/).*(\n\ {4}.*)* | ^Traceback\ .* | ^\ *[~^]+$                # Python
+      | ^===\ (RUN|PAUSE|CONT).* | ^\ *---\ (FAIL|PASS):.* | ^goroutine\ \d+\ (?s:.*)    # Go
+      | ^note:\ run\ with\ .* | ^\ +(Compiling|Finished|Running)\ .* | \(\d+\)\ (?=panicked)
+      | ^\ *(duration_ms|failureType|location):\ .* | ^\ *(-{3,}|={3,}|\.{3})$           # TAP
+      | (file://)?/work/""",
     re.MULTILINE | re.VERBOSE,
 )
 

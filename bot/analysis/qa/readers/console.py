@@ -12,6 +12,9 @@ _FAILURES = [
         # unittest
         r"^(?:FAIL|ERROR): (?P<title>\w+) \((?P<group>[\w.]+)\).*\n(?:.+\n)??-{70}\n"
         r"(?P<detail>(?s:.*?))(?=^={70}$|^-{70}\nRan |\Z)",
+        # pytest
+        r"^_+ (?P<group>\w+\.)?(?P<title>[^_\s].*) _+\n"
+        r"(?P<detail>(?:(?!_+ [^_\s]|={3}|-+ (?:Captured|generated)).*\n)*)",
         # go test -v
         r"^=== RUN +(?P<title>\w+)\n"
         r"(?P<detail>(?:(?!--- ).*\n)*--- FAIL: (?P=title) .*(?:\npanic: .*)?)",
@@ -25,7 +28,7 @@ _FAILURES = [
         # vitest
         r"^ FAIL  (?P<group>.* > )(?P<title>.+)\n(?P<detail>(?:(?!⎯| FAIL ).*\n)*)",
         # mocha
-        rf"^(?P<margin>  )\d+\) (?P<group>(?:.*[^:\n]\n {{7,}})*)(?P<title>.+):${_INDENTED}",
+        rf"^(?P<margin>  )\d+\) (?P<group>(?:.*[^:\n]\n {{7,}}+)*)(?P<title>.+):${_INDENTED}",
     )
 ]
 _NOT_A_TEST = re.compile(
@@ -43,7 +46,7 @@ _EMPTY_FILE = re.compile(r"^(ok \d+ -|✔) \S+\.[cm]?[jt]sx?( \(.*)?$", re.MULTI
 def failures(output: str) -> list[Case]:
     cases = {}
     for found in (found for pattern in _FAILURES for found in pattern.finditer(output)):
-        group = " ".join((found.groupdict().get("group") or "").split()).rstrip(":>\u203a ")
+        group = " ".join((found.groupdict().get("group") or "").split()).rstrip(".:>\u203a ")
         name = " > ".join(filter(None, [group.removesuffix(f".{found['title']}"), found["title"]]))
         if _NOT_A_TEST.search(found[0]):
             name += " > "  # so that no title is taken for it
