@@ -96,7 +96,8 @@ def installed_on(hub: GitHub, settings: Settings, home: Path) -> Settings:
         "private_key": SecretStr(hub.private_key),
         "webhook_secret": SecretStr(hub.webhook_secret),
     }
-    return settings.model_copy(update={**credentials, "home": home, "database_url": None})
+    local = {"home": home, "database_url": None, "quiet_seconds": 0}
+    return settings.model_copy(update=credentials | local)
 
 
 def is_at_rest(hub: GitHub, server: Server) -> bool:

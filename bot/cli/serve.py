@@ -53,7 +53,14 @@ def started(
     with _alone_in(home):
         database = open_database(settings.database_url or f"sqlite:///{home / 'gatecrew.db'}")
         services = Services(
-            home, database, app, model, sandbox, settings.policy, settings.daily_cap
+            home,
+            database,
+            app,
+            model,
+            sandbox,
+            settings.policy,
+            settings.daily_cap,
+            settings.quiet_seconds,
         )
         with running_server(services, secret, host, port) as server:
             yield server

@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     home: Path = Path("~/.local/share/gatecrew")
     database_url: str | None = None
     toolchains: str = ""
+    quiet_seconds: Annotated[float, Field(ge=0, le=600)] = 5
 
     analyst_model: ModelName = DEFAULT_MODEL
     architect_model: ModelName = DEFAULT_MODEL

@@ -32,6 +32,13 @@ class Origin(Value):
     default_branch: str
 
 
+class Proposal(Value):
+    """What a pull request asks for at one moment: this commit, merged into that branch."""
+
+    head: str
+    base_branch: str
+
+
 class Happening(Value):
     origin: Origin
     number: int
@@ -64,12 +71,16 @@ class Replied(Happening):
 
 class FixLabelled(Happening):
     kind: Literal["fix_labelled"] = "fix_labelled"
+    proposal: Proposal
+    at: datetime
 
 
 class PullChanged(Happening):
     kind: Literal["pull_changed"] = "pull_changed"
     action: str
-    author: str
+    proposal: Proposal
+    at: datetime
+    from_fork: bool
 
 
 class Commanded(Happening):
@@ -80,8 +91,30 @@ class Commanded(Happening):
     at: datetime
 
 
+class Rerun(Happening):
+    """The Re-run button was pressed on this pull request's head."""
+
+    kind: Literal["rerun"] = "rerun"
+    head: str
+    at: datetime
+
+
+class BaseMoved(Happening):
+    """A push to the base branch has changed what this pull request would bring in."""
+
+    kind: Literal["base_moved"] = "base_moved"
+
+
 Event = Annotated[
-    FeatureLabelled | Steered | IssueEdited | Replied | FixLabelled | PullChanged | Commanded,
+    FeatureLabelled
+    | Steered
+    | IssueEdited
+    | Replied
+    | FixLabelled
+    | PullChanged
+    | Commanded
+    | Rerun
+    | BaseMoved,
     Field(discriminator="kind"),
 ]
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)

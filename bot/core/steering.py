@@ -14,14 +14,18 @@ from bot.core.verdicts import decided
 
 MAX_ANSWER_CHARACTERS = 20_000
 _NOTHING_WAITING = "Nothing was waiting for approval when you wrote that."
+_NOT_WHAT_WAS_SEEN = (
+    "This pull request may have changed since you asked, so nothing was reviewed. "
+    "Look at it as it is now, then comment `/gatecrew review`."
+)
 _REFUSED = "A commit with a new dependency or a protected path was not approved."
 
 
 def concerns(run: Run | None, event: events.Event) -> bool:
     """Whether the event could change the run, and so whether its sender is worth checking."""
     match event:
-        case events.IssueEdited():
-            return False  # it only has the status brought up to date
+        case events.IssueEdited() | events.BaseMoved():
+            return False  # the turn that follows sees what has changed
         case events.Replied():
             return bool(run and run.questions and not run.parts and not run.outbox)
         case events.Steered():
@@ -32,7 +36,7 @@ def concerns(run: Run | None, event: events.Event) -> bool:
 def heed(run: Run | None, event: events.Event, *, authorised: bool, new_id: str) -> Run | None:
     """The run after an event that concerns it. `new_id` names the run if the event starts one."""
     if isinstance(event, events.PullChanged):
-        return _pull_changed(run or new_review(new_id, event.number), event, authorised)
+        return _pull_changed(run or new_review(new_id, event.number), event)
     if not authorised:
         # A label is only as good as whoever put it on last.
         if run and isinstance(event, events.FixLabelled):
@@ -52,6 +56,8 @@ def _told(run: Run, event: events.Event) -> Run:
             return answered(run, text)
         case events.Steered(label=label, added=added):
             return _steered(run, run.labels | {label} if added else run.labels - {label})
+        case events.Rerun():
+            return _rerun(run, event)
         case events.Commanded(verb="approve" | "retry", at=at) if _is_too_early(run, at):
             return _asked(run, event).but(declined=_NOTHING_WAITING)
         case events.Commanded(verb="approve"):
@@ -68,9 +74,28 @@ def _told(run: Run, event: events.Event) -> Run:
     return resumed(run)
 
 
-def _pull_changed(run: Run, event: events.PullChanged, authorised: bool) -> Run:
-    run = run.but(closed=event.action == "closed", admitted=authorised)
-    return resumed(run) if _waits_for(run, "draft", "stranger") else run
+def _pull_changed(run: Run, event: events.PullChanged) -> Run:
+    run = run.but(closed=event.action == "closed")
+    return resumed(run) if _waits_for(run, "draft") else run
+
+
+def _rerun(run: Run, event: events.Rerun) -> Run:
+    """A button carries no decision, so it ends only the waits that need none."""
+    is_head = not run.position or run.at.span.head == event.head
+    if is_head and _waits_for(run, "draft", "stranger", "fault"):
+        return resumed(_asked(run, event))
+    return run.but(asked_by=run.asked_by or event.sender, shown=run.shown.but(check=""))
+
+
+def admitted(run: Run) -> Run:
+    """Someone with write access stands behind the present head."""
+    return (resumed(run) if _waits_for(run, "stranger") else run).but(admitted=True)
+
+
+def kept_out(run: Run) -> Run:
+    """No one does. Whoever has just asked for a review is told why there is none."""
+    declined = _NOT_WHAT_WAS_SEEN if run.just_asked else run.declined
+    return run.but(admitted=False, declined=declined)
 
 
 def _labelled(run: Run | None, event: events.FeatureLabelled, new_id: str) -> Run:
@@ -85,7 +110,7 @@ def _labelled(run: Run | None, event: events.FeatureLabelled, new_id: str) -> Ru
 
 
 def _asked(run: Run, event: events.Event) -> Run:
-    return run.but(asked_by=event.sender, requests=run.requests + 1, admitted=True, declined=None)
+    return run.but(asked_by=event.sender, requests=run.requests + 1, declined=None)
 
 
 def _steered(run: Run, labels: frozenset[str]) -> Run:

@@ -1,19 +1,22 @@
 """What Gatecrew reads and writes on one repository. Every write is safe to repeat."""
 
-from collections.abc import Callable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from datetime import datetime
 from itertools import islice
 from urllib.parse import quote, urlsplit
 
 from bot.core.check import CHECK_NAME, Check
 from bot.core.diff import Side
-from bot.core.events import Origin
+from bot.core.events import Origin, Proposal
 from bot.core.links import MAX_LINKED_ISSUES, issue_references
 from bot.core.values import Json, Request
 from bot.github.api import RefusedError
 from bot.github.app import App
 
+_GHOST = "ghost"  # how GitHub shows an account that is gone
 _THREADS = """
 query ($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) {
@@ -31,6 +34,9 @@ mutation ($id: ID!) {
   markPullRequestReadyForReview(input: {pullRequestId: $id}) { pullRequest { id } }
 }"""
 
+# A check is read and then written, and a repeat of an old result must not bury a new one.
+_CHECK_LOCKS = [threading.Lock() for _ in range(256)]
+
 
 @dataclass(frozen=True)
 class Issue:
@@ -47,6 +53,8 @@ class Pull(Issue):
     branch: str
     base_branch: str
     from_fork: bool
+    owners: frozenset[str]  # its author and, for a fork, whose fork it is
+    updated_at: datetime
 
 
 @dataclass(frozen=True)
@@ -60,9 +68,13 @@ class LineComment:
 class GitHubRepository:
     """A marker opens the body that it marks, and counts only in the App's own posts."""
 
-    def __init__(self, app: App, origin: Origin) -> None:
+    def __init__(
+        self, app: App, origin: Origin, pinned: Mapping[int, Proposal] | None = None
+    ) -> None:
+        """A pinned pull request is reported as it was pinned, whatever has been pushed since."""
         self.app = app
         self.origin = origin
+        self._pinned = pinned or {}
         self._api = app.api(origin)
         self._root = f"/repos/{origin.name}"
         self._owner, self._name = origin.name.split("/")
@@ -71,7 +83,7 @@ class GitHubRepository:
         self._api.close()
 
     def may_write(self, login: str) -> bool:
-        if login.endswith("[bot]"):
+        if login.endswith("[bot]") or login == _GHOST:
             return False
         with _unless_absent():
             grant = self._api.get(f"{self._root}/collaborators/{quote(login)}/permission")
@@ -101,21 +113,30 @@ class GitHubRepository:
 
     def pull(self, number: int) -> Pull:
         pull = self._api.get(f"{self._root}/pulls/{number}")
+        proposal = self._pinned.get(number) or proposal_of(pull)
+        fork = [(pull["head"]["repo"] or {}).get("owner")] if is_from_fork(pull) else []
         return Pull(
             open=pull["state"] == "open",
             labels=labels_of(pull),
             node_id=pull["node_id"],
             description=request_of(pull),
             draft=pull.get("draft", False),
-            head=pull["head"]["sha"],
+            head=proposal.head,
             branch=pull["head"]["ref"],
-            base_branch=pull["base"]["ref"],
-            from_fork=(pull["head"]["repo"] or {}).get("id") != self.origin.id,
+            base_branch=proposal.base_branch,
+            from_fork=is_from_fork(pull),
+            owners=frozenset(user["login"] if user else _GHOST for user in (pull["user"], *fork)),
+            updated_at=datetime.fromisoformat(pull["updated_at"]),
         )
 
     def open_pulls_at(self, commit: str) -> list[int]:
         pulls = self._api.pages(f"{self._root}/commits/{commit}/pulls")
         return [p["number"] for p in pulls if (p["state"], p["head"]["sha"]) == ("open", commit)]
+
+    def open_heads(self) -> dict[int, str]:
+        """The head of every open pull request, a fork's included."""
+        pulls = self._api.pages(f"{self._root}/pulls", state="open")
+        return {pull["number"]: pull["head"]["sha"] for pull in pulls}
 
     def open_draft(self, branch: str, base: str, title: str, body: str) -> int:
         path = f"{self._root}/pulls"
@@ -183,24 +204,40 @@ class GitHubRepository:
                 self._api.graphql(_RESOLVE, id=thread["id"])
 
     def set_check(self, commit: str, check: Check, summary: str) -> None:
-        found = self._api.get(
-            f"{self._root}/commits/{commit}/check-runs",
-            check_name=CHECK_NAME,
-            app_id=self.app.identity.id,
-        )["check_runs"]
-        latest = max(found, key=lambda run: int(run["id"]), default=None)
         pending = check.state == "in_progress"
         fields: Json = {"status": "in_progress"} if pending else {"conclusion": check.state}
         fields["output"] = {"title": check.title, "summary": summary}
-        concluded = latest and latest["status"] == "completed"
-        if check.state == "cancelled" and (concluded or not latest):
-            return  # a commit that is no longer a head keeps the result that it had
-        if not latest or (concluded and pending):  # a completed run cannot be started again
-            self._api.send(
-                "POST", f"{self._root}/check-runs", name=CHECK_NAME, head_sha=commit, **fields
-            )
-        else:
-            self._api.send("PATCH", f"{self._root}/check-runs/{latest['id']}", **fields)
+        with self._latest_check(commit) as latest:
+            concluded = latest and latest["status"] == "completed"
+            if check.state == "cancelled" and (concluded or not latest):
+                return  # a commit that is no longer a head keeps the result that it had
+            if not latest or (concluded and pending):  # a completed run cannot be started again
+                self._add_check(commit, **fields)
+            else:
+                self._api.send("PATCH", f"{self._root}/check-runs/{latest['id']}", **fields)
+
+    def repeat_check(self, commit: str) -> None:
+        """After a Re-run, GitHub shows the check as pending until it is given a new one."""
+        with self._latest_check(commit) as latest:
+            if latest and latest["status"] == "completed":
+                output = {part: latest["output"][part] or "" for part in ("title", "summary")}
+                # Only GitHub may call a check stale.
+                conclusion = latest["conclusion"].replace("stale", "timed_out")
+                self._add_check(commit, conclusion=conclusion, output=output)
+
+    @contextmanager
+    def _latest_check(self, commit: str) -> Iterator[Json | None]:
+        with _CHECK_LOCKS[hash(commit) % len(_CHECK_LOCKS)]:
+            found = self._api.get(
+                f"{self._root}/commits/{commit}/check-runs",
+                check_name=CHECK_NAME,
+                app_id=self.app.identity.id,
+            )["check_runs"]
+            yield max(found, key=lambda run: int(run["id"]), default=None)
+
+    def _add_check(self, commit: str, **fields: object) -> None:
+        path = f"{self._root}/check-runs"
+        self._api.send("POST", path, name=CHECK_NAME, head_sha=commit, **fields)
 
     def _threads(self, number: int) -> Iterator[Json]:
         page: Json = {"hasNextPage": True, "endCursor": None}
@@ -221,6 +258,15 @@ class GitHubRepository:
 
 def labels_of(issue: Json) -> frozenset[str]:
     return frozenset(label["name"].lower() for label in issue.get("labels", ()))
+
+
+def proposal_of(pull: Json) -> Proposal:
+    return Proposal(head=pull["head"]["sha"], base_branch=pull["base"]["ref"])
+
+
+def is_from_fork(pull: Json) -> bool:
+    """A fork that has been deleted is null."""
+    return bool((pull["head"]["repo"] or {}).get("id") != pull["base"]["repo"]["id"])
 
 
 def request_of(issue: Json) -> Request:

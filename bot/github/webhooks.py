@@ -1,13 +1,19 @@
 """Checking a delivery's signature, and turning its payload into an event."""
 
 import hmac
+from collections.abc import Callable
+from datetime import UTC, datetime
 
-from bot.core import events
+from bot.core import events, signals
+from bot.core.check import CHECK_NAME
 from bot.core.events import Event, Origin
+from bot.core.merge_queue import QUEUE_BRANCHES
+from bot.core.signals import Signal
 from bot.core.values import Json
-from bot.github.repository import labels_of, request_of
+from bot.github.repository import is_from_fork, labels_of, proposal_of, request_of
 
 _PULL_CHANGES = ("opened", "reopened", "ready_for_review", "synchronize", "closed")
+_BRANCH = "refs/heads/"
 
 
 def is_signed(secret: str, body: bytes, signature: str) -> bool:
@@ -15,16 +21,19 @@ def is_signed(secret: str, body: bytes, signature: str) -> bool:
     return hmac.compare_digest(expected.encode(), signature.encode())
 
 
-def parse_event(name: str, payload: Json) -> Event | None:
+def parse_event(name: str, payload: Json) -> Event | Signal | None:
     """None for a delivery that asks nothing of Gatecrew."""
-    if name not in ("issues", "issue_comment", "pull_request") or "installation" not in payload:
+    if name not in _PARSERS or "installation" not in payload:
         return None
+    return _PARSERS[name](name, payload)
+
+
+def _on_conversation(name: str, payload: Json) -> Event | None:
     subject = payload["pull_request" if name == "pull_request" else "issue"]
     facts: Json = {
-        "origin": _origin(payload),
+        **_source(payload),
         "number": subject["number"],
         "on_pull": name == "pull_request" or "pull_request" in subject,
-        "sender": payload["sender"]["login"],
     }
     if (label := _label(payload)) in events.STEERING_LABELS:
         return events.Steered(**facts, label=label, added=payload["action"] == "labeled")
@@ -34,10 +43,10 @@ def parse_event(name: str, payload: Json) -> Event | None:
 
 
 def _on_pull(payload: Json, facts: Json) -> Event | None:
-    action = payload["action"]
+    action, pull = payload["action"], payload["pull_request"]
+    facts = {**facts, "proposal": proposal_of(pull), "at": pull["updated_at"]}
     if action in _PULL_CHANGES or (action == "edited" and "base" in payload["changes"]):
-        author = (payload["pull_request"]["user"] or {}).get("login", "ghost")
-        return events.PullChanged(**facts, action=action, author=author)
+        return events.PullChanged(**facts, action=action, from_fork=is_from_fork(pull))
     wanted = (action, _label(payload)) == ("labeled", events.FIX_LABEL)
     return events.FixLabelled(**facts) if wanted else None
 
@@ -64,6 +73,44 @@ def _on_comment(payload: Json, facts: Json) -> Event | None:
         )
     is_feature = events.FEATURE_LABEL in labels_of(payload["issue"])
     return events.Replied(**facts, text=comment["body"]) if is_feature else None
+
+
+def _on_check(name: str, payload: Json) -> Signal | None:
+    check = payload[name]
+    if payload["action"] != "rerequested" or check.get("name", CHECK_NAME) != CHECK_NAME:
+        return None
+    return signals.RerunPressed(
+        **_source(payload), head=check["head_sha"], app=check["app"]["id"], at=datetime.now(UTC)
+    )
+
+
+def _on_merge_group(name: str, payload: Json) -> Signal | None:
+    if payload["action"] != "checks_requested":
+        return None
+    head, branch = payload[name]["head_sha"], payload[name]["head_ref"].removeprefix(_BRANCH)
+    return signals.GroupQueued(**_source(payload), head=head, branch=branch)
+
+
+def _on_push(_name: str, payload: Json) -> Signal | None:
+    branch = payload["ref"].removeprefix(_BRANCH)
+    if branch.startswith(("refs/", QUEUE_BRANCHES)) or payload["created"] or payload["deleted"]:
+        return None
+    return signals.BranchPushed(**_source(payload), head=payload["after"], branch=branch)
+
+
+_PARSERS: dict[str, Callable[[str, Json], Event | Signal | None]] = {
+    "issues": _on_conversation,
+    "issue_comment": _on_conversation,
+    "pull_request": _on_conversation,
+    "check_run": _on_check,
+    "check_suite": _on_check,
+    "merge_group": _on_merge_group,
+    "push": _on_push,
+}
+
+
+def _source(payload: Json) -> Json:
+    return {"origin": _origin(payload), "sender": payload["sender"]["login"]}
 
 
 def _label(payload: Json) -> str:

@@ -1,23 +1,25 @@
 """The durable jobs. Each takes one turn of one key's run, and enqueues the next."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 
 from bot.agents.loop import run_agent
 from bot.core.delegation import Delegation
 from bot.core.errors import GatecrewError
-from bot.core.events import EVENT, Commanded, Event, FeatureLabelled, FixLabelled, Origin
+from bot.core.events import EVENT, Commanded, Event, FeatureLabelled, FixLabelled, Origin, Proposal
 from bot.core.moves import next_move
-from bot.core.run import Run
+from bot.core.signals import SIGNAL, RefHappening, Signal
 from bot.core.values import Json
 from bot.flows.crew import Crew
 from bot.flows.turn import take_turn
 from bot.server import intake
 from bot.server.durability import Checkpoints, step
+from bot.server.relay import Relay
 from bot.server.services import Services
 from bot.store.database import Connection
 from bot.store.inbox import Inbox
@@ -49,9 +51,13 @@ class Jobs:
             try:
                 self._turn(key, failures)
             except Exception as error:
-                log.warning("%s: %s", key, error, exc_info=not isinstance(error, GatecrewError))
+                _log(key, error)
                 if failures < MAX_FAILURES:
-                    _enqueue_turn(key, failures + 1, BACKOFF[min(failures, len(BACKOFF) - 1)])
+                    _enqueue_turn(key, failures + 1, _backoff(failures))
+
+        @DBOS.workflow(name="relay")
+        def relay(delivery: str, signal: Json, failures: int) -> None:
+            self._relay(delivery, SIGNAL.validate_python(signal), failures)
 
         @DBOS.workflow(name="deadline")
         def deadline(key: str) -> None:
@@ -72,16 +78,17 @@ class Jobs:
 
         self._agent = agent
 
-    def receive(self, delivery: str, event: Event) -> bool:
+    def receive(self, delivery: str, event: Event | Signal) -> bool:
         """Returns once the event and its job are on disk; False if they were already."""
 
         def enqueue(connection: Connection, key: str) -> None:
-            self._client.enqueue_in_transaction(connection, _turn_options(key), key, 0)
+            add = partial(self._client.enqueue_in_transaction, connection)
+            if isinstance(event, RefHappening):
+                add(_errand("relay"), delivery, event.model_dump(mode="json"), 0)
+            else:
+                add(_turn_options(key), key, 0)
             if isinstance(event, FeatureLabelled | FixLabelled | Commanded):
-                options: EnqueueOptions = {"workflow_name": "react", "queue_name": ERRANDS}
-                self._client.enqueue_in_transaction(
-                    connection, options, event.model_dump(mode="json")
-                )
+                add(_errand("react"), event.model_dump(mode="json"))
 
         is_new = self._inbox.receive(delivery, event, enqueue)
         DBOS.wake_queue(ERRANDS)
@@ -100,34 +107,65 @@ class Jobs:
         if not step("claim", bool, lambda: self._inbox.claim(key, job, _is_unfinished)):
             _enqueue_turn(key, failures)
             return
-        before = step("take in", Run | None, lambda: intake.take_in(self._services, key))
-        if not before:
+        if delay := step("quiet", float, lambda: intake.delay(self._services, key)):
+            _enqueue_turn(key, failures, delay)
             return
-        with self._crew(key) as crew:
+        taken = step("take in", intake.Intake | None, lambda: intake.take_in(self._services, key))
+        if not taken:
+            return
+        before = taken.run
+        with self._crew(key, taken.pinned) as crew:
             run = take_turn(crew, before, patient=failures < len(BACKOFF))
         if next_move(run):
             _enqueue_turn(key)
         elif run.wait and run.wait != before.wait and not run.wait.lapsed:
             delay = max((run.wait.deadline - datetime.now(UTC)).total_seconds(), 1)
-            DBOS.enqueue_workflow_with_options(
-                {"workflow_name": "deadline", "queue_name": ERRANDS, "delay_seconds": delay}, key
-            )
+            DBOS.enqueue_workflow_with_options(_errand("deadline", delay), key)
+
+    def _relay(self, delivery: str, signal: Signal, failures: int) -> None:
+        def pass_on(event: Event) -> None:
+            self.receive(f"{delivery}#{event.number}", event)
+
+        relay = Relay(self._services, pass_on, patient=failures < len(BACKOFF))
+        try:
+            if step("answer", bool, lambda: relay.answer(signal)):
+                return
+        except Exception as error:
+            _log(f"{signal.origin.name}@{signal.head[:7]}", error)
+        if failures < MAX_FAILURES:
+            again = (delivery, signal.model_dump(mode="json"), failures + 1)
+            DBOS.enqueue_workflow_with_options(_errand("relay", _backoff(failures)), *again)
 
     @contextmanager
-    def _crew(self, key: str) -> Iterator[Crew]:
+    def _crew(self, key: str, pinned: Mapping[int, Proposal] | None = None) -> Iterator[Crew]:
         origin = step("origin", Origin, lambda: self._inbox.origin(key))
         durable = Checkpoints(
             lambda delegation: DBOS.start_workflow(
                 self._agent, key, delegation.model_dump(mode="json")
             )
         )
-        with self._services.crew(key, origin, durable) as crew:
+        with self._services.crew(key, origin, durable, pinned) as crew:
             yield crew
 
 
 def _is_unfinished(job: str) -> bool:
     status = DBOS.get_workflow_status(job)
     return status is not None and status.status in ("ENQUEUED", "PENDING")
+
+
+def _log(subject: str, error: Exception) -> None:
+    log.warning("%s: %s", subject, error, exc_info=not isinstance(error, GatecrewError))
+
+
+def _backoff(failures: int) -> float:
+    return BACKOFF[min(failures, len(BACKOFF) - 1)]
+
+
+def _errand(name: str, delay: float = 0) -> EnqueueOptions:
+    options: EnqueueOptions = {"workflow_name": name, "queue_name": ERRANDS}
+    if delay > 0:
+        options["delay_seconds"] = delay
+    return options
 
 
 def _turn_options(key: str) -> EnqueueOptions:

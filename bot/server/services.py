@@ -1,7 +1,7 @@
 """The server's long-lived parts, and the crew that each job is given from them."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +11,7 @@ from bot.agents.bench import Bench, Model
 from bot.core.budget import Cap
 from bot.core.config import Policy
 from bot.core.durable import Durable
-from bot.core.events import Origin
+from bot.core.events import Origin, Proposal
 from bot.flows.crew import Crew
 from bot.flows.on_github import GitHubPublisher
 from bot.github.app import App
@@ -36,15 +36,25 @@ class Services:
     sandbox: Sandbox
     policy: Policy
     daily_cap: Cap
+    quiet_seconds: float
 
-    def github(self, origin: Origin) -> closing[GitHubRepository]:
-        return closing(GitHubRepository(self.app, origin))
+    def github(
+        self, origin: Origin, pinned: Mapping[int, Proposal] | None = None
+    ) -> closing[GitHubRepository]:
+        return closing(GitHubRepository(self.app, origin, pinned))
+
+    def remote(self, origin: Origin) -> Remote:
+        mirror = Repository.at(self._folder(origin) / "mirror.git")
+        return Remote(mirror, origin.clone_url, partial(self.app.token, origin))
+
+    def _folder(self, origin: Origin) -> Path:
+        return self.home / "repositories" / str(origin.id)
 
     @contextmanager
-    def crew(self, key: str, origin: Origin, durable: Durable) -> Iterator[Crew]:
-        folder = self.home / "repositories" / str(origin.id)
-        mirror = Repository.at(folder / "mirror.git")
-        remote = Remote(mirror, origin.clone_url, partial(self.app.token, origin))
+    def crew(
+        self, key: str, origin: Origin, durable: Durable, pinned: Mapping[int, Proposal] | None
+    ) -> Iterator[Crew]:
+        folder, remote = self._folder(origin), self.remote(origin)
         ledger = StoredLedger(self.database, origin.installation, self.daily_cap)
         runs = Runs(self.database, origin.id)
         bench = Bench(
@@ -55,6 +65,6 @@ class Services:
             workshop=Workshop(self.sandbox, folder),
             progress=lambda who, what: log.debug("%s %s: %s", key, who, what),
         )
-        with self.github(origin) as github:
+        with self.github(origin, pinned) as github:
             publisher = GitHubPublisher(github, remote, ledger, runs.open_at)
             yield Crew(bench, publisher, self.policy, save=partial(runs.save, key))

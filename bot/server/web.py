@@ -6,12 +6,13 @@ from collections.abc import Callable
 from flask import Flask, request
 
 from bot.core.events import Event
+from bot.core.signals import Signal
 from bot.github.webhooks import is_signed, parse_event
 
 MAX_BODY_BYTES = 25 * 1024 * 1024  # GitHub sends nothing larger
 
 
-def create_app(secret: str, receive: Callable[[str, Event], bool]) -> Flask:
+def create_app(secret: str, receive: Callable[[str, Event | Signal], bool]) -> Flask:
     app = Flask(__name__, static_folder=None)
 
     @app.post("/webhook")

@@ -1,10 +1,11 @@
 """Deliveries, each kept once and handled in the order of arrival."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import sqlalchemy as sa
 
 from bot.core.events import EVENT, Event, Origin
+from bot.core.signals import SIGNAL, GroupQueued, RefHappening, Signal
 from bot.core.values import Value
 from bot.store.database import Connection, Engine, now
 from bot.store.schema import holders, inbox, runs
@@ -14,6 +15,7 @@ class Letter(Value):
     sequence: int
     delivery: str
     event: Event
+    age: float  # in seconds
 
 
 class Inbox:
@@ -21,14 +23,15 @@ class Inbox:
         self._engine = engine
 
     def receive(
-        self, delivery: str, event: Event, enqueue: Callable[[Connection, str], None]
+        self, delivery: str, event: Event | Signal, enqueue: Callable[[Connection, str], None]
     ) -> bool:
         """Store the event and its job together, or neither. False if it was here already."""
         try:
             with self._engine.begin() as connection:
                 key = _key(connection, event)
                 row = {"delivery": delivery, "key": key, "event": event.model_dump_json()}
-                connection.execute(inbox.insert().values(**row, handled=False, received_at=now()))
+                handled = isinstance(event, RefHappening)  # its job is all that reads it
+                connection.execute(inbox.insert().values(**row, handled=handled, received_at=now()))
                 enqueue(connection, key)
         except sa.exc.IntegrityError:
             return False
@@ -45,15 +48,28 @@ class Inbox:
         return True
 
     def unhandled(self, key: str) -> list[Letter]:
-        query = (
-            inbox.select().where(inbox.c.key == key, ~inbox.c.handled).order_by(inbox.c.sequence)
-        )
+        return self._letters(inbox.c.key == key, ~inbox.c.handled)
+
+    def handled(self, key: str) -> list[Letter]:
+        return self._letters(inbox.c.key == key, inbox.c.handled)
+
+    def queue_branches(self, repository: int, commits: Sequence[str]) -> dict[str, str]:
+        """For each of the commits that was announced as a merge group, its branch."""
+        keys = [_commit_key(repository, commit) for commit in commits]
+        with self._engine.connect() as connection:
+            rows = connection.scalars(sa.select(inbox.c.event).where(inbox.c.key.in_(keys)))
+            found = map(SIGNAL.validate_json, rows)
+            return {each.head: each.branch for each in found if isinstance(each, GroupQueued)}
+
+    def _letters(self, *conditions: sa.ColumnElement[bool]) -> list[Letter]:
+        query = inbox.select().where(*conditions).order_by(inbox.c.sequence)
         with self._engine.connect() as connection:
             return [
                 Letter(
                     sequence=row.sequence,
                     delivery=row.delivery,
                     event=EVENT.validate_json(row.event),
+                    age=(now() - row.received_at).total_seconds(),
                 )
                 for row in connection.execute(query)
             ]
@@ -69,8 +85,14 @@ def key_of(repository: int, number: int) -> str:
     return f"{repository}#{number}"
 
 
-def _key(connection: Connection, event: Event) -> str:
+def _commit_key(repository: int, commit: str) -> str:
+    return f"{repository}@{commit}"
+
+
+def _key(connection: Connection, event: Event | Signal) -> str:
     """A feature's pull request has the key of its issue."""
+    if isinstance(event, RefHappening):
+        return _commit_key(event.origin.id, event.head)
     owner = sa.select(runs.c.key).where(
         runs.c.repository == event.origin.id, runs.c.pull == event.number, runs.c.key.is_not(None)
     )

@@ -39,7 +39,7 @@ def test_with_our_label_or_command_in_them_they_become_the_right_events(examples
         }
 
     events = {
-        (name, payload["action"], event.kind)
+        (name, payload.get("action"), event.kind)
         for name, payload in examples
         if (event := parse_event(name, ours(name, payload)))
     }
@@ -49,5 +49,7 @@ def test_with_our_label_or_command_in_them_they_become_the_right_events(examples
         ("issues", "labeled", "feature_labelled"),
         ("issue_comment", "created", "commanded"),
         ("pull_request", "labeled", "fix_labelled"),
+        ("check_suite", "rerequested", "rerun_pressed"),
+        ("merge_group", "checks_requested", "group_queued"),
         *(("pull_request", action, "pull_changed") for action in changes),
     }

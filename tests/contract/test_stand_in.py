@@ -16,7 +16,10 @@ WEBHOOKS = {
     "pull_request": ON_BOTH | {"synchronize", "ready_for_review"},
     "issue_comment": {"created", "edited"},
     "pull_request_review": {"submitted"},
-    "check_run": {"completed"},
+    "check_run": {"completed", "rerequested"},
+    "check_suite": {"rerequested"},
+    "merge_group": {"checks_requested", "destroyed"},
+    "push": {""},
 }
 
 
@@ -70,12 +73,22 @@ def review_and_check(shop):
     shop.send("GET", f"commits/{pull.head}/check-runs?check_name=Gatecrew&filter=all")
 
 
+def rerun_and_merge(shop):
+    shop.maintainer.reruns(shop.pull.check)
+    shop.maintainer.reruns(shop.pull.check, suite=True)
+    shop.maintainer.enqueues(shop.pull)
+    shop.maintainer.merges(shop.pull)
+    shop.maintainer.deletes_branch(shop.pull.branch)
+    shop.send("GET", f"pulls/{shop.pull.number}")
+
+
 def test_every_route_and_webhook_keeps_to_the_descriptions(shop):
     introduce_the_app(shop)
     converse(shop, shop.issue)
     converse(shop, shop.pull)
     open_pull_requests(shop)
     review_and_check(shop)
+    rerun_and_merge(shop)
 
     hub = shop.hub
     assert violations(hub) == []

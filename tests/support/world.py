@@ -1,6 +1,6 @@
 import hmac
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import requests
 from pydantic import SecretStr
@@ -37,9 +37,9 @@ class World(ExitStack):
         """Start the server again on the same data, with these settings."""
         self._running.close()
         settings = Settings.model_construct(
-            anthropic_api_key=SecretStr(self._api.key), anthropic_base_url=self._api.url, **changes
+            anthropic_api_key=SecretStr(self._api.key), anthropic_base_url=self._api.url
         )
-        settings = installed_on(self.hub, settings, self.home)
+        settings = installed_on(self.hub, settings, self.home).model_copy(update=changes)
         self.server = self._running.enter_context(started(settings, Bubblewrap(), "127.0.0.1", 0))
         self.hub.webhook_url = f"{self.server.url}/webhook"
 
@@ -48,6 +48,15 @@ class World(ExitStack):
 
     def settle(self):
         wait_until(lambda: is_at_rest(self.hub, self.server))
+
+    @contextmanager
+    def webhooks_lost(self):
+        """Gives a list that ends up with those deliveries, for a story that has them come late."""
+        url, self.hub.webhook_url = self.hub.webhook_url, None
+        lost, first = [], len(self.hub.deliveries)
+        yield lost
+        lost += self.hub.deliveries[first:]
+        self.hub.webhook_url = url
 
     def deliver(self, event, body, **headers):
         digest = hmac.new(self.hub.webhook_secret.encode(), body, "sha256").hexdigest()
@@ -97,6 +106,9 @@ class World(ExitStack):
             assert push.branch != self.repo.default_branch
         assert all(len(token.repositories) == 1 for token in self.hub.tokens)
         assert [run for run in self.repo.check_runs if run.status != "completed"] == []
-        assert not {"neutral", "skipped"} & {run.conclusion for run in self.repo.check_runs}
+        assert self.repo.awaited == set()
+        for run in self.repo.check_runs:
+            assert run.conclusion != "skipped"
+            assert run.conclusion != "neutral" or "advisory" in f"{run.title}{run.summary}".lower()
         if descriptions.INSTALLED:
-            assert descriptions.violations(self.hub) == []
+            assert not (violations := descriptions.violations(self.hub)), violations

@@ -2,7 +2,7 @@
 
 from bot.simulator.github.hub import GitHub
 from bot.simulator.github.person import Person
-from bot.simulator.github.records import CheckRun, Comment, Issue, Pull, Review, Thread
+from bot.simulator.github.records import CheckRun, Comment, Issue, MergeGroup, Pull, Review, Thread
 from bot.simulator.github.repository import Repository
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Comment",
     "GitHub",
     "Issue",
+    "MergeGroup",
     "Person",
     "Pull",
     "Repository",

@@ -11,7 +11,7 @@ from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from bot.simulator.github import payloads, timeline
-from bot.simulator.github.records import Comment, Issue, Pull, Reaction, Thread
+from bot.simulator.github.records import Comment, Issue, Pull, Reaction, Thread, now
 from bot.simulator.github.refusal import Invalid, NotFound
 
 if TYPE_CHECKING:
@@ -85,6 +85,7 @@ class Account:
         if base == pull.base:
             return
         _require_openable(pull, base)
+        self.repository.queue.remove(pull, self.login)
         was = {"ref": {"from": pull.base}, "sha": {"from": pull.base_sha}}
         pull.base = base
         pull.catch_up()
@@ -95,6 +96,8 @@ class Account:
     def closes(self, issue: Issue) -> None:
         if issue.state == "open":
             issue.state = "closed"
+            if isinstance(issue, Pull):
+                self.repository.queue.remove(issue, self.login)
             self.note(timeline.Closed(self.login, issue.number))
             self.announce(issue, "closed")
 
@@ -135,6 +138,7 @@ class Account:
     def comments(self, issue: Issue, text: str) -> Comment:
         comment = Comment(issue=issue, author=self.login, body=text)
         issue.comments.append(comment)
+        issue.updated_at = comment.created_at
         self.note(timeline.Commented(self.login, issue.number, text))
         self._announce_comment(comment, "created")
         return comment
@@ -167,6 +171,7 @@ class Account:
         self.repository.site.timeline.append(entry)
 
     def announce(self, issue: Issue, action: str, **details: object) -> None:
+        issue.updated_at = now()
         if isinstance(issue, Pull):
             event, subject = "pull_request", {"pull_request": payloads.pull(issue)}
             details["number"] = issue.number

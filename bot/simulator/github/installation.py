@@ -66,6 +66,7 @@ class Installation:
             "issues": "write",
             "pull_requests": "write",
             "actions": "read",
+            "merge_queues": "read",
             "metadata": "read",
             "statuses": "read",
         }

@@ -8,7 +8,17 @@ from urllib.parse import quote
 from zlib import crc32
 
 from bot.simulator.github.installation import APP_ID, APP_LOGIN, APP_SLUG
-from bot.simulator.github.records import CheckRun, Comment, Issue, Pull, Reaction, Record, Review
+from bot.simulator.github.records import (
+    CheckRun,
+    Comment,
+    Issue,
+    MergeGroup,
+    Pull,
+    Reaction,
+    Record,
+    Review,
+)
+from bot.simulator.github.timeline import Pushed
 
 if TYPE_CHECKING:
     from bot.simulator.github.repository import Repository
@@ -16,6 +26,7 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 APP: Json = {"id": APP_ID, "slug": APP_SLUG, "name": APP_SLUG.title()}
+NO_COMMIT = "0" * 40
 REVIEW_STATES = {
     "APPROVE": "APPROVED",
     "REQUEST_CHANGES": "CHANGES_REQUESTED",
@@ -71,7 +82,7 @@ def pull(subject: Pull) -> Json:
         "url": _pull_url(subject),
         "issue_url": _issue_url(subject),
         "draft": subject.draft,
-        "merged_at": None,
+        "merged_at": subject.merged_at and timestamp(subject.merged_at),
         "head": _branch(subject.head_repository, subject.branch, subject.head),
         "base": _branch(subject.repository, subject.base, subject.base_sha),
     }
@@ -123,6 +134,37 @@ def check_run(repo: Repository, run: CheckRun) -> Json:
     }
 
 
+def check_suite(head: str) -> Json:
+    """As for a fork, it names no branch and no pull request."""
+    return {
+        "id": crc32(head.encode()),
+        "head_sha": head,
+        "head_branch": None,
+        "pull_requests": [],
+        "app": APP,
+    }
+
+
+def merge_group(group: MergeGroup) -> Json:
+    return {
+        "head_sha": group.head,
+        "head_ref": f"refs/heads/{group.branch}",
+        "base_sha": group.parent,
+        "base_ref": f"refs/heads/{group.pull.base}",
+    }
+
+
+def push(pushed: Pushed) -> Json:
+    return {
+        "ref": pushed.ref,
+        "before": pushed.before or NO_COMMIT,
+        "after": pushed.after or NO_COMMIT,
+        "created": not pushed.before,
+        "deleted": not pushed.after,
+        "forced": bool(pushed.after) and not pushed.fast_forward,
+    }
+
+
 def _identity(record: Record) -> Json:
     return {"id": record.id, "node_id": record.node_id}
 
@@ -139,6 +181,7 @@ def _conversation(subject: Issue) -> Json:
         "title": subject.title,
         "body": subject.body or None,
         "state": subject.state,
+        "updated_at": timestamp(subject.updated_at),
         "labels": labels(subject),
         "html_url": _conversation_url(subject),
     }
@@ -150,7 +193,7 @@ def _branch(repo: Repository, name: str, sha: str) -> Json:
         "ref": name,
         "sha": sha,
         "user": user(repo.owner),
-        "repo": repository(repo),
+        "repo": None if repo.deleted else repository(repo),
     }
 
 

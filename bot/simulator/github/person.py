@@ -8,9 +8,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from bot.simulator.github import payloads
 from bot.simulator.github.account import Account, atomic
 from bot.simulator.github.git import Files, GitError
-from bot.simulator.github.records import Issue
+from bot.simulator.github.merging import merge_commit
+from bot.simulator.github.records import CheckRun, Issue, MergeGroup, MergeMethod, Pull, now
 from bot.simulator.github.timeline import IssueOpened
 
 if TYPE_CHECKING:
@@ -55,6 +57,43 @@ class Person(Account):
         repo = self._remote(fork)
         with repo.receiving_push(self.login):
             repo.git("update-ref", f"refs/heads/{branch}", sha)
+
+    @atomic
+    def deletes_branch(self, branch: str) -> None:
+        """Pull requests that were stacked on a merged branch move to where it was merged."""
+        repo = self.repository
+        for merged in [pull for pull in repo.pulls if pull.merged_at and pull.branch == branch]:
+            for stacked in [pull for pull in repo.open_pulls if pull.base == branch]:
+                self.changes_base(stacked, merged.base)
+        with repo.receiving_push(self.login):
+            repo.git("update-ref", "-d", f"refs/heads/{branch}")
+
+    @atomic
+    def deletes_fork(self) -> None:
+        """Its pull requests stay, with no head repository."""
+        self._remote(fork=True).deleted = True
+
+    @atomic
+    def enqueues(self, pull: Pull, method: MergeMethod = "merge") -> MergeGroup:
+        return self.repository.queue.add(pull, method, self.login)
+
+    @atomic
+    def merges(self, pull: Pull, method: MergeMethod = "merge") -> None:
+        """One at the front of the queue is merged as its group was built."""
+        repo, tip = self.repository, self.repository.tip(pull.base)
+        built = (each.head for each in repo.queue.groups if (each.pull, each.parent) == (pull, tip))
+        self.rewinds(pull.base, next(built, None) or merge_commit(pull, tip, method))
+        pull.merged_at = now()
+        self.closes(pull)
+
+    @atomic
+    def reruns(self, check: CheckRun, suite: bool = False) -> None:
+        """Press Re-run on the check, or on its whole suite. The check itself is not reset."""
+        repo = self.repository
+        repo.awaited.add(check.head_sha)
+        event = "check_suite" if suite else "check_run"
+        shown = payloads.check_suite(check.head_sha) if suite else payloads.check_run(repo, check)
+        repo.announce(event, "rerequested", self.login, **{event: shown})
 
     def _remote(self, fork: bool) -> Repository:
         return self.repository.fork(self.login) if fork else self.repository

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from bot.simulator.github.repository import Repository
 
 Side = Literal["LEFT", "RIGHT"]
+MergeMethod = Literal["merge", "squash", "rebase"]
 ReviewEvent = Literal["APPROVE", "REQUEST_CHANGES", "COMMENT"]
 
 # Real ids have outgrown 32 bits.
@@ -61,6 +62,7 @@ class Issue(Post):
     state: Literal["open", "closed"] = "open"
     labels: list[str] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list, repr=False)
+    updated_at: datetime = field(default_factory=now, repr=False)
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,7 @@ class Pull(Issue):
     branch: str
     base: str
     draft: bool
+    merged_at: datetime | None = None
     head: str = ""
     base_sha: str = ""
     """Where the base was when the pull request last moved; it does not follow the branch."""
@@ -138,3 +141,21 @@ class Pull(Issue):
         self.repository.git.fetch(
             self.head_repository.path, self.head, f"refs/pull/{self.number}/head"
         )
+
+
+@dataclass(kw_only=True, eq=False)
+class MergeGroup:
+    """One pull request in a merge queue, upon all that are ahead of it."""
+
+    pull: Pull = field(repr=False)
+    method: MergeMethod
+    parent: str
+    head: str
+
+    @property
+    def branch(self) -> str:
+        return f"gh-readonly-queue/{self.pull.base}/pr-{self.pull.number}-{self.parent}"
+
+    @property
+    def check(self) -> CheckRun | None:
+        return next(reversed(self.pull.repository.checks(self.head)), None)

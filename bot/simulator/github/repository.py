@@ -10,6 +10,7 @@ from bot.simulator.github import payloads
 from bot.simulator.github.account import Account
 from bot.simulator.github.git import Commit, Git
 from bot.simulator.github.installation import INSTALLATION_ID
+from bot.simulator.github.merging import MergeQueue
 from bot.simulator.github.person import Person
 from bot.simulator.github.records import CheckRun, Issue, Pull, Record
 from bot.simulator.github.site import Site
@@ -34,6 +35,10 @@ class Repository(Record):
         self.issues: dict[int, Issue] = {}
         """By number, with the pull requests, as on GitHub."""
         self.check_runs: list[CheckRun] = []
+        self.awaited: set[str] = set()
+        """Commits whose check shows as pending after a Re-run, until the App reports again."""
+        self.queue = MergeQueue(self)
+        self.deleted = False
         self.pushes: list[Pushed] = []
         self._forks: dict[str, Repository] = {}
 
@@ -95,9 +100,9 @@ class Repository(Record):
             self._forks[owner] = Repository(self.site, name, self.default_branch, upstream=self)
         return self._forks[owner]
 
-    def announce(self, event: str, action: str, sender: str, **details: object) -> None:
+    def announce(self, event: str, action: str | None, sender: str, **details: object) -> None:
         payload = {
-            "action": action,
+            **({"action": action} if action else {}),
             **details,
             "repository": payloads.repository(self),
             "sender": payloads.user(sender),
@@ -124,6 +129,8 @@ class Repository(Record):
     def _record(self, push: Pushed) -> None:
         self.pushes.append(push)
         self.site.timeline.append(push)
+        if not self.upstream:
+            self.announce("push", None, push.actor, **payloads.push(push))
         target = self.upstream or self
         for pull in target.open_pulls:
             is_head = pull.head_repository is self and pull.branch == push.branch
@@ -131,6 +138,7 @@ class Repository(Record):
             if push.after is None and (is_head or is_base):
                 Account(target, push.actor).closes(pull)
             elif is_head:
+                target.queue.remove(pull, push.actor)
                 pull.catch_up()
                 moved = {"before": push.before, "after": push.after}
                 Account(target, push.actor).announce(pull, "synchronize", **moved)

@@ -25,7 +25,8 @@ class Delivery:
 
     @property
     def action(self) -> str:
-        return str(self.payload["action"])
+        """Empty for a push, which has none."""
+        return str(self.payload.get("action", ""))
 
 
 class Outbox:

@@ -109,6 +109,7 @@ def _apply(changes: CheckChanges, run: CheckRun) -> None:
 
 
 def _publish(repo: Repository, run: CheckRun, changes: CheckChanges) -> Json:
+    repo.awaited.discard(run.head_sha)
     state = (run.status, run.conclusion, run.title)
     app_in(repo).note(CheckReported(APP_LOGIN, run.name, run.head_sha, *state))
     shown = payloads.check_run(repo, run)

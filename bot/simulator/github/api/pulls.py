@@ -70,7 +70,8 @@ def create_pull() -> tuple[Json, int]:
 
 @routes.get("/pulls/<int:number>")
 def get_pull(number: int) -> Json:
-    return {**payloads.pull(current_pull(number)), "merged": False}
+    pull = current_pull(number)
+    return {**payloads.pull(pull), "merged": pull.merged_at is not None}
 
 
 @routes.patch("/pulls/<int:number>")

@@ -1,0 +1,83 @@
+"""Answering a signal, and passing it on to the pull requests that it touches.
+
+All of it is safe to repeat, and none of it calls a model.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from bot.core.errors import GatecrewError
+from bot.core.events import BaseMoved, Event, Rerun
+from bot.core.run import Run
+from bot.core.signals import BranchPushed, GroupQueued, RerunPressed, Signal
+from bot.core.values import Json
+from bot.flows.merge_queue import MergeQueue
+from bot.github.repository import GitHubRepository
+from bot.server.services import Services
+from bot.store.inbox import Inbox
+from bot.store.runs import Runs
+from bot.workspace.repository import Repository
+
+
+@dataclass(frozen=True)
+class Relay:
+    services: Services
+    pass_on: Callable[[Event], object]
+    patient: bool  # whether an outage, or a review under way, is still worth waiting for
+
+    def answer(self, signal: Signal) -> bool:
+        """False if it has to be asked again later."""
+        with self.services.github(signal.origin) as github:
+            match signal:
+                case GroupQueued(head=head, branch=branch):
+                    return self._queue(github).report(head, branch, patient=self.patient)
+                case RerunPressed():
+                    return self._rerun(github, signal)
+                case BranchPushed():
+                    self._base_pushed(signal)
+                    return True
+
+    def _rerun(self, github: GitHubRepository, signal: RerunPressed) -> bool:
+        if signal.app != github.app.identity.id:
+            return True
+        head = signal.head
+        github.repeat_check(head)
+        if not github.may_write(signal.sender):
+            return True
+        for pull in [pull for pull, commit in github.open_heads().items() if commit == head]:
+            self.pass_on(Rerun(**_about(pull, signal), head=head, at=signal.at))
+        queue = self._queue(github)
+        branch = queue.branches().get(head)
+        return not branch or queue.report(head, branch, patient=self.patient)
+
+    def _base_pushed(self, signal: BranchPushed) -> None:
+        """GitHub sends a pull request no event when a push to its base changes its diff."""
+        runs = Runs(self.services.database, signal.origin.id).open_against(signal.branch)
+        if not runs:
+            return
+        remote = self.services.remote(signal.origin)
+        if tip := remote.tips(signal.branch).get(signal.branch):
+            mirror = remote.obtain(tip)
+            for run in runs:
+                if run.pull and _has_new_diff(mirror, run, tip):
+                    self.pass_on(BaseMoved(**_about(run.pull, signal)))
+
+    def _queue(self, github: GitHubRepository) -> MergeQueue:
+        database, origin = self.services.database, github.origin
+        announced = partial(Inbox(database).queue_branches, origin.id)
+        runs_at = Runs(database, origin.id).open_at
+        return MergeQueue(github, self.services.remote(origin), runs_at, announced)
+
+
+def _has_new_diff(mirror: Repository, run: Run, tip: str) -> bool:
+    """One whose head the base now has is merged, and about to be closed."""
+    span = run.at.span
+    try:
+        return mirror.span(tip, span.head).base not in (span.base, span.head)
+    except GatecrewError:
+        return True  # its own turn will say what is wrong
+
+
+def _about(pull: int, signal: Signal) -> Json:
+    return {"origin": signal.origin, "sender": signal.sender, "number": pull, "on_pull": True}
