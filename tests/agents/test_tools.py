@@ -48,6 +48,21 @@ def test_an_edit_keeps_the_files_other_bytes_its_line_ends_and_its_mode(project,
     assert project.git("ls-tree", BRANCH, "run.sh").startswith("100755")
 
 
+def test_a_replaced_file_keeps_its_encoding_its_line_ends_and_its_mode(project, cast):
+    project.write({"run.ps1": "olá\r\none\nend".encode("utf-16"), "logo": b"\xff" + b"\0" * 9})
+    (project.path / "run.ps1").chmod(0o755)
+    project.commit({})
+
+    built(project, cast, together(*writing({"run.ps1": "olá\n1\nend\n", "logo": "€\n"})))
+
+    script, logo = (
+        subprocess.check_output(["git", "cat-file", "blob", f"{BRANCH}:{name}"], cwd=project.path)
+        for name in ("run.ps1", "logo")
+    )
+    assert (script, logo) == ("olá\r\n1\nend".encode("utf-16"), "€\n".encode())
+    assert project.git("ls-tree", BRANCH, "run.ps1").startswith("100755")
+
+
 def test_what_commands_change_is_committed_and_their_litter_is_not(project, cast):
     project.commit({".gitignore": "*.log\n", "old.txt": "x\n", "gone.txt": "x\n", "d/f": "x\n"})
     command = "mv old.txt new.txt; rm -r d; echo y > d; touch a.log; python3 -m compileall -q ."

@@ -4,7 +4,9 @@ from pydantic import Field
 
 from bot.agents.bench import Desk
 from bot.agents.tools.base import Output, RepositoryPath, Tool, existing_file
+from bot.core.diff import BINARY, encoding_of
 from bot.core.errors import GatecrewError
+from bot.core.text_file import TextFile
 from bot.workspace.repository import Entry
 
 COMMAND_SECONDS = 600
@@ -23,20 +25,20 @@ class EditFile(Tool):
     def use(self, desk: Desk) -> Output:
         tree = desk.tree
         entry = _regular_file(desk, tree, self.path)
-        content = desk.repository.content(entry)
-        # The model cannot see line ends, and a file may mix them.
-        ends = (_usual_line_end(content), b"\n", b"\r\n")
-        end = next((end for end in ends if _ending(self.old_text, end) in content), ends[0])
-        old, new = _ending(self.old_text, end), _ending(self.new_text, end)
-        if (times := content.count(old)) != 1:
+        file = TextFile(desk.repository.content(entry))
+        if (times := file.count(self.old_text)) != 1:
             advice = "Include more of the lines around it." if times else "Read the file again."
             raise GatecrewError(f"old_text occurs {times} times in {self.path}. {advice}")
-        edited = desk.repository.with_file(tree, self.path, content.replace(old, new), entry.mode)
+        content = file.edited(self.old_text, self.new_text)
+        edited = desk.repository.with_file(tree, self.path, content, entry.mode)
         return Output(f"Edited {self.path}.", edited)
 
 
 class WriteFile(Tool):
-    """Create a file, with any folders that it needs, or replace a whole one."""
+    """Create a file, with any folders that it needs, or replace a whole one.
+
+    A replaced file keeps its encoding, line ends and mode, and gains no final newline.
+    """
 
     name = "write_file"
     path: RepositoryPath
@@ -48,7 +50,8 @@ class WriteFile(Tool):
             created = repository.with_file(tree, self.path, self.content.encode())
             return Output(f"Created {self.path}.", created)
         entry = _regular_file(desk, tree, self.path)
-        content = _ending(self.content, _usual_line_end(repository.content(entry)))
+        old = repository.content(entry)
+        content = TextFile(b"" if encoding_of(old) == BINARY else old).rewritten(self.content)
         replaced = repository.with_file(tree, self.path, content, entry.mode)
         return Output(f"Replaced {self.path}.", replaced)
 
@@ -97,11 +100,3 @@ def _regular_file(desk: Desk, tree: str, path: str) -> Entry:
     if entry.is_symlink:
         raise GatecrewError(f"{path} is a symlink. Edit its target, or delete it first.")
     return entry
-
-
-def _usual_line_end(content: bytes) -> bytes:
-    return b"\r\n" if content.count(b"\r\n") * 2 > content.count(b"\n") else b"\n"
-
-
-def _ending(text: str, line_end: bytes) -> bytes:
-    return text.encode().replace(b"\r\n", b"\n").replace(b"\n", line_end)
