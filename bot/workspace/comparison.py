@@ -1,15 +1,16 @@
 """The diff between two trees: measured before it is built, and with no text left as binary."""
 
+import os
 import re
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.core import extent
-from bot.core.diff import Diff, FileChange, Patch, as_text, decode, encoding_of, parse_diff
+from bot.core.diff import Diff, FileChange, as_text, decode, encoding_of, parse_diff
 from bot.core.globs import matcher
 from bot.workspace.process import line
 
@@ -26,29 +27,46 @@ _is_source = matcher(SOURCE_FILES)
 
 # With git's own idea of what is binary, as on GitHub, so that the hunks are GitHub's too.
 _DIFF = ("-c", f"diff.{SOURCE_DRIVER}.binary=auto", "diff-tree", "-r", "-z")
-_RENAMES = ("-M", f"-l{extent.MAX_FILES}")
-_COUNTS = re.compile(rb"(\d+|-)\t(\d+|-)\t(?:\0[^\0]+\0)?([^\0]+)\0")
-_RECORDS = re.compile(rb"(?::[^\0R]+(?:R\d+\0[^\0]+)?\0[^\0]+\0)*+")
+_RECORD = re.compile(rb":(\d+) (\d+) (\w+) (\w+) (?:R\d+\0[^\0]+|\w)\0[^\0]+\0")
+_COUNTS = re.compile(rb"(\d+|-)\t(\d+|-)\t(?:\0[^\0]+\0)?[^\0]+\0")
 _CONTROL = bytes({*range(1, 32)} - {*b"\t\n\f\r\x1b"})
 
-_Texts = tuple[bytes, bytes]  # old and new, in UTF-8
+
+@dataclass
+class _Pair:
+    """A file's two versions, before they are compared."""
+
+    file: FileChange  # as yet without hunks
+    modes: tuple[str, str]
+    ids: list[str]
+    lines: int | None  # None if git takes it for binary
+    size: int = 0
 
 
 def compare(repository: "Repository", old: str, new: str) -> Diff:
     extent.check_files(_fewest_files(repository, old, new))
-    files, lines = _measure(repository, *_RENAMES, old, new)
-    extent.check_files(len(files))
-    extent.check_lines(lines)
+    pairs = _measure(repository, "-M", f"-l{extent.MAX_FILES}", old, new)
+    extent.check_files(len(pairs))
+    sizes = repository.sizes(blob for pair in pairs for blob in pair.file.blobs)
+    edited = [pair for pair in pairs if pair.ids[0] != pair.ids[1]]
+    for pair in (pair for pair in edited if pair.lines is not None):
+        pair.size = sum(sizes[blob] for blob in pair.file.blobs)
+    _check(pairs)
 
-    sizes = repository.sizes(blob for file in files for blob in file.blobs)
-    edited = [file for file in files if file.old_blob != file.blob]
-    volume = {f.path: sum(sizes[blob] for blob in f.blobs) for f in edited if f.path in lines}
-    extent.check_bytes(volume)
+    has_decoded = _decode(repository, [pair for pair in edited if pair.lines is None], pairs)
+    # In these a file's two versions share a name, so renames are not searched for again.
+    trees = [_numbered_tree(repository, pairs, side) for side in (0, 1)]
+    if has_decoded:
+        for numbered in _measure(repository, *trees):
+            pairs[int(numbered.file.path)].lines = numbered.lines
+        _check(pairs)
+    patches = parse_diff(repository.git(*_DIFF, "--raw", "--patch", *trees)).by_path
+    return Diff(tuple(_filled(pair.file, patches.get(str(n))) for n, pair in enumerate(pairs)))
 
-    suspects = [file for file in edited if file.path not in lines]
-    decoded = _decode(repository, suspects, lines, volume)
-    diff = parse_diff(repository.git(*_DIFF, "--raw", "--patch", *_RENAMES, old, new))
-    return Diff(tuple(_merged(file, decoded.get(_identity(file))) for file in diff.files))
+
+def _check(pairs: Sequence[_Pair]) -> None:
+    extent.check_lines({pair.file.path: pair.lines or 0 for pair in pairs})
+    extent.check_bytes({pair.file.path: pair.size for pair in pairs})
 
 
 def _fewest_files(repository: "Repository", old: str, new: str) -> int:
@@ -58,42 +76,47 @@ def _fewest_files(repository: "Repository", old: str, new: str) -> int:
     return statuses.total() - min(statuses[b"A"], statuses[b"D"])
 
 
-def _measure(repository: "Repository", *what: str) -> tuple[Sequence[FileChange], dict[str, int]]:
-    """The files, as yet without hunks, and the changed lines of each that git takes for text."""
+def _measure(repository: "Repository", *what: str) -> list[_Pair]:
+    """Git lists a record for each file, and then each one's counts."""
     output = repository.git(*_DIFF, "--raw", "--numstat", *what)
-    end = records.end() if (records := _RECORDS.match(output)) else 0
-    rows = _COUNTS.findall(output, end)
-    lines = {decode(path): int(plus) + int(minus) for plus, minus, path in rows if plus != b"-"}
-    return parse_diff(output[:end]).files, lines
+    records, end = [], 0
+    while record := _RECORD.match(output, end):
+        records.append([field.decode() for field in record.groups()])
+        end = record.end()
+    rows = zip(parse_diff(output[:end]).files, records, _COUNTS.findall(output, end), strict=True)
+    return [
+        _Pair(file, (old_mode, mode), ids, None if plus == b"-" else int(plus) + int(minus))
+        for file, (old_mode, mode, *ids), (plus, minus) in rows
+    ]
 
 
-def _decode(
-    repository: "Repository",
-    suspects: Sequence[FileChange],
-    lines: dict[str, int],
-    volume: dict[str, int],
-) -> dict[tuple[str, ...], FileChange]:
-    """Those that are text after all, with the hunks of their decoded versions."""
-    files: list[FileChange] = []
+def _decode(repository: "Repository", suspects: Sequence[_Pair], pairs: Sequence[_Pair]) -> bool:
+    """Give those that are text after all their decoded versions. False if there is none."""
+    by_file = {id(pair.file): pair for pair in suspects}
+    room = extent.MAX_BYTES - sum(pair.size for pair in pairs)
+    slots: dict[Path, tuple[_Pair, int]] = {}
     with tempfile.TemporaryDirectory() as folder:
-        for file, old, new in repository.versions(suspects, extent.MAX_BYTES):
-            if texts := _texts(file, old, new):
-                volume[file.path] = sum(map(len, texts))
-                extent.check_bytes(volume)
-                for side, text in enumerate(texts):
-                    Path(folder, f"{side}-{len(files)}").write_bytes(text)
-                files.append(replace(file, encodings=(encoding_of(old), encoding_of(new))))
-        if not files:
-            return {}
-        trees = [_tree(repository, f"{folder}/{side}-", len(files)) for side in (0, 1)]
-    _, counted = _measure(repository, *trees)
-    extent.check_lines(lines | {files[int(name)].path: n for name, n in counted.items()})
-    patches = parse_diff(repository.git(*_DIFF, "--raw", "--patch", *trees)).files
-    hunks = {int(patch.path): patch.hunks for patch in patches}
-    return {_identity(f): replace(f, hunks=hunks.get(n, Patch())) for n, f in enumerate(files)}
+        for file, old, new in repository.versions([p.file for p in suspects], extent.MAX_BYTES):
+            if not (texts := _texts(file, old, new)):
+                continue
+            pair = by_file[id(file)]
+            pair.file = replace(file, has_nul=True, encodings=(encoding_of(old), encoding_of(new)))
+            pair.size = sum(map(len, texts))
+            if (room := room - pair.size) < 0:
+                _check(pairs)
+            for side in (side for side, blob in enumerate((file.old_blob, file.blob)) if blob):
+                path = Path(folder, str(len(slots)))
+                path.write_bytes(texts[side])
+                slots[path] = pair, side
+        paths = os.fsencode("".join(f"{path}\n" for path in slots))
+        store = ("hash-object", "-w", "--no-filters", "--stdin-paths")
+        blobs = line(repository.git(*store, stdin=paths)).split() if slots else []
+    for (pair, side), blob in zip(slots.values(), blobs, strict=True):
+        pair.ids[side] = blob
+    return bool(slots)
 
 
-def _texts(file: FileChange, old: bytes, new: bytes) -> _Texts | None:
+def _texts(file: FileChange, old: bytes, new: bytes) -> tuple[bytes, bytes] | None:
     """None if the file really is binary. An old version that is counts as empty."""
     before = _text(file.old_path, old, was_text=False)
     after = _text(file.path, new, was_text=bool(before))
@@ -120,22 +143,17 @@ def _without_nuls(text: str) -> bytes:
     return text.replace("\0", "␀").encode()
 
 
-def _tree(repository: "Repository", prefix: str, count: int) -> str:
-    """The files `prefix`0, `prefix`1 and so on, each under its number."""
-    paths = "".join(f"{prefix}{number}\n" for number in range(count)).encode()
-    blobs = line(repository.git("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=paths))
-    rows = "".join(f"100644 blob {blob}\t{number}\n" for number, blob in enumerate(blobs.split()))
-    return line(repository.git("mktree", stdin=rows.encode()))
+def _numbered_tree(repository: "Repository", pairs: Sequence[_Pair], side: int) -> str:
+    rows = "".join(
+        f"{mode} {'commit' if mode == '160000' else 'blob'} {pair.ids[side]}\t{number}\n"
+        for number, pair in enumerate(pairs)
+        if (mode := pair.modes[side]) != "000000"
+    )
+    return line(repository.git("mktree", "--missing", stdin=rows.encode()))
 
 
-def _identity(file: FileChange) -> tuple[str, ...]:
-    return file.path, *file.blobs
-
-
-def _merged(file: FileChange, decoded: FileChange | None) -> FileChange:
-    if not decoded:
+def _filled(file: FileChange, patch: FileChange | None) -> FileChange:
+    if not patch:
         return file
-    # A submodule has no blob to decode: its commit is only in git's own hunk.
-    is_submodule = "submodule" in (file.old_kind, file.kind)
-    hunks = (*decoded.hunks, *file.hunks) if is_submodule else decoded.hunks
-    return replace(decoded, has_nul=True, hunks=hunks)
+    has_nul = file.has_nul or patch.binary
+    return replace(file, hunks=patch.hunks, binary=patch.binary, has_nul=has_nul)

@@ -73,6 +73,10 @@ class Repository:
                 run_git(new, "init", *options, env=NO_USER_CONFIG)
                 with suppress(OSError):  # another job got there first
                     new.rename(path)
+        elif (attributes := path / "info/attributes").read_text() != _ATTRIBUTES:
+            with tempfile.TemporaryDirectory(dir=path) as folder:  # an earlier version wrote them
+                Path(folder, "new").write_text(_ATTRIBUTES)
+                Path(folder, "new").replace(attributes)
         return cls(path)
 
     def git(
@@ -185,12 +189,12 @@ class Repository:
     def versions(
         self, files: Sequence[FileChange], max_bytes: int
     ) -> Iterator[tuple[FileChange, bytes, bytes]]:
-        """Each with its old and new content, unless one is too large. Few are held at a time."""
+        """Each with its old and new content, unless one is too large or absent. Read in batches."""
         sizes = self.sizes(blob for file in files for blob in file.blobs)
         batches: dict[int, list[FileChange]] = {}
         total = 0
         for file in files:
-            if all(sizes[blob] <= max_bytes for blob in file.blobs):
+            if all(blob in sizes and sizes[blob] <= max_bytes for blob in file.blobs):
                 total += sum(sizes[blob] for blob in file.blobs)
                 batches.setdefault(total // _BATCH_BYTES, []).append(file)
         for batch in batches.values():

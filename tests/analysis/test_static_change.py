@@ -206,11 +206,12 @@ def test_text_that_parsers_find_hard_does_not_stall_the_scan(scanner):
         "nested.py": "a = " + "[\n" * 30_000 + "]\n" * 30_000,
         "sum.js": "q = 'SELECT * FROM t '" + " + a\n" * 60_000,
         "unclosed.c": "/* a\n" * 80_000,
-        "page.html": "<div>a\n" * 50_000,
-        "settings.ini": "token=" * 20_000,
     }
     started = time.monotonic()
 
+    # In two changes, as one may have only 200,000 lines.
+    scanner.scan({"page.html": "<div>a\n" * 50_000, "settings.ini": "token=" * 20_000})
+    scanner.given({})
     unread = scanner.scan(files).unread
 
     assert time.monotonic() - started < 60

@@ -1,14 +1,15 @@
 """What changed between two versions of a lock file, in words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Container, Iterable, Iterator, Set
 
 from bot.analysis.reading.lock_sources import shape, shapes, usual_shapes
-from bot.analysis.reading.locks import Fact, Lock, Package
+from bot.analysis.reading.locks import PATCHED, Fact, Lock, Package
 from bot.core.diff import shown
 from bot.core.text import counted
 
 _LONGEST_DETAIL = 300
+_MOST_COPIES = 500  # of one package: each is compared with each
 
 
 def describe(old: Lock, new: Lock) -> str:
@@ -23,10 +24,10 @@ def describe(old: Lock, new: Lock) -> str:
     if not lines:
         return "No package, version, source or checksum changed: only layout, order or comments.\n"
     whose = "before this change" if old.packages else "in this new file"
-    if usual and entries:
+    if usual and any(not heading.startswith("removed") for heading, *_ in entries):
         lines.append(f"Unless noted, sources are like most {whose}:")
         lines += [f"  {shown(each)}" for each in sorted(usual)]
-    lines.append("Nothing else changed, but for new versions' own checksums and details.")
+    lines.append("Left out: layout, order, comments, and new versions' checksums and metadata.")
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -35,18 +36,22 @@ def _entries(
 ) -> Iterator[tuple[str, list[str]]]:
     before, after = _by_name(old.packages), _by_name(new.packages)
     for name in sorted({*before, *after}):
-        gone = list(Counter(before[name]) - Counter(after[name]))
+        if len(before[name]) > _MOST_COPIES:
+            raise ValueError("too many copies to compare")
+        gone = Counter(before[name]) - Counter(after[name])
         replaced = set()
         for package in Counter(after[name]) - Counter(before[name]):
             former = _most_like(package, before[name], gone)
             replaced.add(former)
-            if former and former.version == package.version:
-                yield f"changed {_title(package)}", _same_version(former, package, usual)
+            if former and former.version == package.version and not _is_patch_of(former, package):
+                verb = "changed" if former in gone else "added a copy of"
+                yield f"{verb} {_title(package)}", _same_version(former, package, usual)
                 continue
             notes = list(_new_version(former, package, usual))
-            if has_checksums and not package.of_kind("checksum"):
+            was_checked = former.of_kind("checksum") if former else has_checksums
+            if was_checked and not package.of_kind("checksum"):
                 notes.append("no checksum")
-            if former in gone:
+            if former and former in gone:
                 yield f"updated {_title(former)} -> {package.version}", notes
             else:
                 yield f"added {_title(package)}", notes
@@ -62,13 +67,17 @@ def _by_name(packages: Iterable[Package]) -> dict[str, list[Package]]:
     return named
 
 
-def _most_like(package: Package, others: list[Package], gone: list[Package]) -> Package | None:
+def _most_like(package: Package, others: list[Package], gone: Container[Package]) -> Package | None:
     def likeness(other: Package) -> tuple[bool, ...]:
         is_same = other.version == package.version
         is_in_place = other.place == package.place
         return is_same, other in gone, is_in_place, other.version[:2] == package.version[:2]
 
     return max(others, key=likeness, default=None)
+
+
+def _is_patch_of(former: Package, package: Package) -> bool:
+    return package.place == PATCHED != former.place
 
 
 def _title(package: Package) -> str:
@@ -84,7 +93,7 @@ def _new_version(former: Package | None, package: Package, usual: Set[str]) -> I
         sources = sorted(former.of_kind("source"))
         examples = {shape(fact, former): fact for fact in sources}
         yield from (f"source was: {_said(examples[each])}" for each in sorted(lost))
-    elif usual and not shapes(package):
+    elif usual and not former and not shapes(package):
         yield "no source given"
     yield from _scripts(had, package)
     others = (fact for fact in had ^ package.facts if fact.kind == "other")
@@ -111,7 +120,7 @@ def _same_version(former: Package, package: Package, usual: Set[str]) -> list[st
         notes.append(detail if len(detail) <= _LONGEST_DETAIL else brief)
     if former.place != package.place:
         notes.append(f"now at {package.place or 'the top'}")
-    return notes or ["listed once more"]
+    return notes
 
 
 def _checksums(former: Package, package: Package) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -10,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from bot.analysis.reading.locks import Lock, Package, facts, package
+from bot.analysis.reading.locks import PATCHED, Lock, Package, facts, package
 from bot.core.values import Json
 
 Reader = Callable[[str], Lock]
@@ -20,6 +19,7 @@ _DEEPEST = 50
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NAMED = re.compile(r"(@?[^@]+)@(.*)", re.DOTALL)
 _PNPM_KEY = re.compile(r"/?((?:@[^@/]+/)?[^@/]+)[@/]([^(]+)(.*)", re.DOTALL)
+_YARN_PAIR = re.compile(r'("[^"\\]*"|[^\s"]+) ("[^"\\]*"|[^\s"]+)')
 _GEM = re.compile(r"(\S+) \((\S+)\)(?: (.*))?")
 
 
@@ -83,7 +83,8 @@ def _yarn(text: str) -> Lock:
         for descriptor in key.split(", "):
             name, versions = _groups(_NAMED, descriptor)
             wanted[name].append(versions)
-        packages += [package(name, record | {"wanted as": wanted[name]}) for name in wanted]
+        place = PATCHED if "@patch:" in key else ""
+        packages += [package(name, record | {"wanted as": wanted[name]}, place) for name in wanted]
     return Lock(tuple(packages), rest)
 
 
@@ -93,11 +94,14 @@ def _yarn_classic(text: str) -> Json:
         if line.startswith("#"):
             continue
         depth, odd = divmod(len(line) - len(line.lstrip(" ")), 2)
-        table, words = tables[depth], shlex.split(line.removesuffix(":"))
+        table = tables[depth]
+        value: Any = {}
         del tables[depth + 1 :]
         if line.endswith(":"):
-            tables.append({})
-        key, value = (" ".join(words), tables[-1]) if line.endswith(":") else words
+            key = line.strip()[:-1].replace('"', "")
+            tables.append(value)
+        else:
+            key, value = (word.strip('"') for word in _groups(_YARN_PAIR, line.strip()))
         if odd or key in table:
             raise ValueError("badly indented, or given twice")
         table[key] = value
@@ -144,7 +148,7 @@ def _gemfile(text: str) -> Lock:
         if "  specs:" in lines:
             at = lines.index("  specs:")
             records += _gems(title, lines[:at], lines[at + 1 :])
-            lines = lines[:at] if title == "GEM" else []
+            lines = lines[:at] if title == "GEM" or not lines[at + 1 :] else []
         rest[title] += [line.strip() for line in lines]
     by_gem = {(record["name"], record["version"]): record for record in records}
     for line in rest.pop("CHECKSUMS", []):

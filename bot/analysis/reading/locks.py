@@ -8,6 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 Kind = Literal["checksum", "source", "script", "other"]
 
+PATCHED = "patched"  # the place of a copy that Yarn patches, which has a checksum of its own
+
 _CHECKSUMS = {"checksum", "hash", "hashes", "integrity", "shasum"}
 _SOURCES = re.compile(
     r"(source|dist|resolution)(\..*)?|name|link|resolved|remote|index|git|hg|svn|bzr|path|url"
@@ -33,7 +35,7 @@ class Fact(NamedTuple):
         is_address = bool(_ADDRESS.search(self.value)) and not _ABOUT.fullmatch(self.field)
         is_a_dependency = re.search(r"ependencies\.|require", self.field)
         if self.field.rpartition(".")[2] in _CHECKSUMS and not (is_address or is_a_dependency):
-            return "checksum"
+            return "checksum" if self.value else "other"
         if _SCRIPTS.fullmatch(self.field) or self[:2] == ("type", "composer-plugin"):
             return "script"
         return "source" if is_address or _SOURCES.fullmatch(self.field) else "other"

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from posixpath import basename
 
+from bot.analysis.house_rules import is_house_rule
 from bot.analysis.reading.signs import generated_name, has_generated_header, vendored_folders
 from bot.analysis.static.paths import is_lock_file
 from bot.core.config import CONFIG_PATH
@@ -14,9 +16,7 @@ from bot.workspace.repository import Repository
 _MARKS = {"linguist-generated": "generated", "linguist-vendored": "vendored"}
 _ON, _OFF = ("set", "true"), ("unset", "false")
 _MAX_HEADED_BYTES = 20_000_000
-_RULES = f""".gitattributes .gitmodules /{CONFIG_PATH} /.github/workflows/ AGENTS.md CLAUDE.md
-REVIEW.md copilot-instructions.md *.instructions.md"""
-_sets_rules = matcher(_RULES.lower().split())
+_steers = matcher([".gitattributes", ".gitmodules", f"/{CONFIG_PATH}", "/.github/workflows/"])
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,9 @@ def _headed(repository: Repository, files: Sequence[FileChange], base: _Base) ->
 
 
 def _is_a_rule(file: FileChange) -> bool:
-    return _sets_rules(file.path.lower()) or _sets_rules(file.old_path.lower())
+    # By its name too, as one in a vendored folder speaks to other people's agents.
+    names = (name for path in (file.path, file.old_path) for name in (path, basename(path)))
+    return any(_steers(name) or is_house_rule(name) for name in names)
 
 
 def _is_plain(file: FileChange) -> bool:
