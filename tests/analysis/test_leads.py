@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.analysis.leads import find_leads, shelf
-from bot.analysis.leads.syntax import name_defined_by
+from bot.analysis.leads import clues, find_leads, shelf
+from bot.analysis.leads.syntax import definitions_in
 from bot.core.values import Span
 from bot.workspace.checkout import Checkout
 from bot.workspace.process import GitError
@@ -67,7 +67,7 @@ def test_a_changed_body_leads_to_its_callers(change, suffix, definition):
      "  describe('it', function () {", "const fs = require('fs');", "    limit = 3"],
 )  # fmt: skip
 def test_statements_and_local_variables_define_nothing(line):
-    assert name_defined_by(line) is None
+    assert list(definitions_in(line)) == []
 
 
 @pytest.mark.parametrize("head", ["(gross{})", "(\n    gross{},\n)"])
@@ -256,3 +256,17 @@ def test_a_shallow_clone_still_gives_leads(change, tmp_path):
     made.repository = Checkout(tmp_path / "shallow").borrow(tmp_path / "shallow.git")
 
     assert {path: lead.tie for path, lead in made.leads().items()} == {"cart.py": "caller"}
+
+
+def test_a_large_change_keeps_its_strong_clues(change, monkeypatch):
+    monkeypatch.setattr(clues, "_LINES_A_CHANGE", 0)
+    before = {"prices.py": f"a = 1\nb = 2\n{PRICES}", "cart.py": CART}
+
+    assert change(before, {"prices.py": ""}).leads()["cart.py"].tie == "leftover"
+
+
+def test_rusts_inline_tests_are_not_taken_for_changed_code(change):
+    source = "fn a() {}\n" + GAP + "#[cfg(test)]\nmod tests {\n    fn set_up() {\n        1\n"
+    before = {"a.rs": source, "b.rs": "set_up();\n"}
+
+    assert change(before, {"a.rs": source.replace("1", "2")}).leads() == {}

@@ -26,7 +26,8 @@ def find_leads(
     history = read_history(repository, span.base)
     kin = Kin(pages)
     clues = {
-        file.path: [*clues_of(file, pages.get(file.path)), *kin.siblings(file)] for file in files
+        file.path: [*clues_of(file, pages.get(file.path), len(files)), *kin.siblings(file)]
+        for file in files
     }
     index = Index(pages, chain.from_iterable(clues.values()))
 

@@ -8,16 +8,16 @@ from bot.analysis.leads.hints import Clue, Kind
 from bot.analysis.leads.page import LONGEST_LINE, Page
 from bot.analysis.leads.syntax import (
     KEYWORDS,
+    definitions_in,
     indent_of,
     is_comment,
     is_import,
     module_of,
-    name_defined_by,
     words_in,
 )
 from bot.core.diff import FileChange
 
-_STRING = re.compile(r"""(["'`])((?:(?!\1)[^\\\n]|\\.)*+)\1""")
+_STRING = re.compile(r"""(?<!\\)(["'`])((?:(?!\1)[^\\\n]|\\.)*+)\1""")
 _COMPOUND = re.compile(r"[^\W_]_[^\W_]|[a-z\d][A-Z]|[A-Z]{2}[a-z\d]|\w\W+\w")
 _CALL = re.compile(r"\b(\w++)!?\(")
 _FIELD = re.compile(
@@ -26,8 +26,9 @@ _FIELD = re.compile(
       | ^\t ([A-Z]\w*+) [ ]++[\w*\[]""",
     re.VERBOSE | re.MULTILINE,
 )
-_MOST_LINES = 400
-_MOST_SYMBOLS = 12
+_LINES_A_FILE = 400
+_LINES_A_CHANGE = 12_000
+_LINES_A_HOP = 20  # a second hop costs about as much as this many lines
 _SHORTEST_COPY = 25
 _PROSE = 0.5  # what a clue is worth when its file is not code
 _PLAIN = 0.5  # and when it is one plain word, which could mean anything
@@ -44,17 +45,28 @@ class Edit(NamedTuple):
     scopes: dict[tuple[int, ...], None]
 
 
-def clues_of(file: FileChange, page: Page | None) -> list[Clue]:
-    """`page` is the file at the head, if it could be read."""
+def clues_of(file: FileChange, page: Page | None, among: int) -> list[Clue]:
+    """`page` is the file at the head, if it could be read. The more files that it is `among`, the
+    fewer of its lines give the weaker clues, which would lose to stronger ones anyway."""
     found = list(_module(file))
-    if page := Page(file.path, "") if file.status == "deleted" else page:
+    if file.status == "deleted":
+        page = Page(file.path, "")
+    if page:
         edit = _edit(file, page)
-        found += [*_removed(edit, page), *_symbols(file, edit, page), *_used(edit)]
+        lines = min(_LINES_A_FILE, 1 + _LINES_A_CHANGE // among)
+        found += _removed(edit, page, lines)
+        found += _symbols(file, edit, page, lines)
+        found += _used(edit.added[:lines] + edit.removed[:lines], edit.context[:lines])
     worth = 1 if page and page.is_code else _PROSE
-    return [
-        Clue(term, kind, file.path, worth * (1 if _COMPOUND.search(term) else _PLAIN))
-        for term, kind in dict.fromkeys(found)
+    strengths = {
+        term: worth * (1 if _COMPOUND.search(term) else _PLAIN)
+        for term in dict(found)
         if len(term) > 2 and not term[0].isdigit() and term not in KEYWORDS
+    }
+    return [
+        Clue(term, kind, file.path, strengths[term])
+        for term, kind in dict.fromkeys(found)
+        if term in strengths
     ]
 
 
@@ -77,7 +89,7 @@ def _edit(file: FileChange, page: Page) -> Edit:
                 scopes[page.enclosing(place)] = None
             elif line.is_context:
                 context.append(text)
-    return Edit(added[:_MOST_LINES], removed[:_MOST_LINES], context[:_MOST_LINES], scopes)
+    return Edit(added, removed, context, scopes)
 
 
 def _module(file: FileChange) -> Found:
@@ -86,33 +98,32 @@ def _module(file: FileChange) -> Found:
     yield old, Kind.OLD_PATH if is_gone else Kind.IMPORTER
 
 
-def _removed(edit: Edit, page: Page) -> Found:
+def _removed(edit: Edit, page: Page, lines: int) -> Found:
     kept = {line.strip() for line in edit.added}
-    for line in edit.removed:
-        if line.strip() in kept:
-            continue
-        if page.is_code and (name := name_defined_by(line)):
-            yield name, Kind.SIGNATURE if name in page.definitions else Kind.LEFTOVER
-        if len(line.strip()) >= _SHORTEST_COPY and not is_import(line):
-            yield line.strip(), Kind.COPY
-    for term in _terms(edit.removed):
+    gone = [line for line in edit.removed if line.strip() not in kept]
+    for _, name in definitions_in("\n".join(gone) if page.is_code else ""):
+        yield name, Kind.SIGNATURE if name in page.definitions else Kind.LEFTOVER
+    for line in map(str.strip, gone[:lines]):
+        if len(line) >= _SHORTEST_COPY and not is_import(line):
+            yield line, Kind.COPY
+    for term in _terms(gone[:_LINES_A_FILE]):
         if term not in (page.words if term.isidentifier() else page.text):
             yield term, Kind.DROPPED
 
 
-def _symbols(file: FileChange, edit: Edit, page: Page) -> Found:
+def _symbols(file: FileChange, edit: Edit, page: Page, lines: int) -> Found:
     """The definitions that changed, and what is one step from them in the same file."""
-    added, names = file.added_lines, dict[str, None]()
-    for inner, *outer in filter(None, edit.scopes):
+    added = file.added_lines
+    scopes = sorted(filter(None, edit.scopes), key=lambda scope: scope[0] in added)  # the old first
+    for place, (inner, *outer) in enumerate(scopes[:lines]):
         name, head = page.defined_at[inner], page.head_of(inner)
-        names[name] = None
         yield from ((name, Kind.CALLER), (name, Kind.OVERRIDER))
         if inner not in added and not added.isdisjoint(range(inner, inner + len(head))):
             yield name, Kind.SIGNATURE
         yield from ((page.defined_at[line], Kind.OWNER) for line in outer)
         yield from ((word, Kind.PRODUCT) for word in words_in(" ".join(head)) if word[0].isupper())
-    for name in list(names)[:_MOST_SYMBOLS]:
-        yield from _second_hop(name, page)
+        if place < lines // _LINES_A_HOP:
+            yield from _second_hop(name, page)
 
 
 def _second_hop(name: str, page: Page) -> Found:
@@ -123,13 +134,12 @@ def _second_hop(name: str, page: Page) -> Found:
             yield from ((word, Kind.BACKGROUND) for word in _references([text]))
 
 
-def _used(edit: Edit) -> Found:
-    lines = edit.added + edit.removed
+def _used(lines: list[str], context: list[str]) -> Found:
     changed = _terms(lines)
     yield from ((term, Kind.SHARED) for term in changed)
-    yield from ((term, Kind.NEIGHBOUR) for term in _terms(edit.context) if term not in changed)
+    yield from ((term, Kind.NEIGHBOUR) for term in _terms(context) if term not in changed)
     yield from ((name, Kind.DEFINITION) for name in _references(lines))
-    yield from ((name, Kind.BACKGROUND) for name in _references(edit.context))
+    yield from ((name, Kind.BACKGROUND) for name in _references(context))
     for match in _FIELD.finditer("\n".join(lines)):
         yield match[match.lastindex or 0], Kind.FIELD
 

@@ -29,7 +29,7 @@ class Kind(Enum):
     TEST = "test", 3.0, "is named as the test of {origin}"
     TESTED = "test", 2.5, "is what {origin} tests"
     NAMESAKE = "sibling", 1.0, "is named like {origin}"
-    HISTORY = "history", 2.0, "was in {tally} commits to {origin}"
+    HISTORY = "history", 2.8, "was in {tally} commits to {origin}"
 
     def __init__(self, tie: Tie, weight: float, reason: str) -> None:
         self.tie, self.weight, self.reason = tie, weight, reason

@@ -82,13 +82,14 @@ class Page(Source):
     def _scopes(self) -> tuple[list[int], list[list[_Scope]]]:
         """A definition lasts until a line is indented no further than itself."""
         starts, stacks = [0], [list[_Scope]()]
-        for number, line in enumerate(self.lines if self.defined_at else (), 1):
+        defined_at = self.defined_at
+        for number, line in enumerate(self.lines if defined_at else (), 1):
             stack = stacks[-1]
             is_deeper = not stack or line[: stack[-1].indent + 1].isspace()
-            if (is_deeper and number not in self.defined_at) or not line or is_comment(line):
+            if (is_deeper and number not in defined_at) or not line or is_comment(line):
                 continue
             indent = indent_of(line)
-            opened = [_Scope(number, indent)] if number in self.defined_at else []
+            opened = [_Scope(number, indent)] if number in defined_at else []
             starts.append(number)
             stacks.append([s for s in stack[-_DEEPEST:] if s.indent < indent] + opened)
         return starts, stacks

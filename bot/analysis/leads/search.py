@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Set
-from functools import cache
+from functools import cache, reduce
+from operator import and_
 
 from bot.analysis.leads.hints import BREAKING, DEFINING, Clue, Hint, Kind
 from bot.analysis.leads.page import Page
@@ -24,14 +25,14 @@ class Index:
         self._modules = {path: module_of(path) for path in pages}
         terms = {*(clue.term for clue in clues), *self._modules.values()}
         wanted = set(words_in(" ".join(terms)))
-        self._holders: dict[str, set[str]] = defaultdict(set)
+        self._holders: dict[str, list[str]] = defaultdict(list)  # far smaller than sets
         self._definers: dict[str, set[str]] = defaultdict(set)
         for path, page in pages.items():
             for word in wanted.intersection(words_in(page.product)):
-                self._holders[word].add(path)
+                self._holders[word].append(path)
             for name in wanted.intersection(page.defined_at.values() if is_source(path) else ()):
                 self._definers[name].add(path)
-        self._holding = cache(self._search)
+        self._found: dict[str, Set[str]] = {}
 
     def hints(self, clues: Iterable[Clue]) -> Iterator[Hint]:
         """A clue's strength is shared among the files that hold it, and the best are followed."""
@@ -61,14 +62,19 @@ class Index:
             return {clue.origin}
         return paths if len(paths) <= _MOST_DEFINITIONS else _NOWHERE
 
+    def _holding(self, term: str) -> Set[str]:
+        if term not in self._found:
+            self._found[term] = self._search(term)
+        return self._found[term]
+
     def _search(self, term: str) -> Set[str]:
         words = words_in(term)
-        holders = sorted((self._holders.get(word, _NOWHERE) for word in words), key=len)
         if words == [term]:
-            return holders[0]
-        if not holders or len(holders[0]) > 2 * _COMMON:
+            return frozenset(self._holders.get(term, ()))
+        words.sort(key=lambda word: len(self._holders.get(word, ())))
+        if not words or len(self._holders.get(words[0], ())) > 2 * _COMMON:
             return _NOWHERE
-        candidates = set(holders[0]).intersection(*holders[1:])
+        candidates = reduce(and_, map(self._holding, words[:3]))
         return {path for path in candidates if term in self._pages[path].product}
 
     def _closeness(self, origin: str, path: str) -> float:

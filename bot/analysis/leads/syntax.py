@@ -52,10 +52,6 @@ def definitions_in(text: str) -> Iterator[tuple[int, str]]:
         yield line, match[match.lastindex or 0]
 
 
-def name_defined_by(line: str) -> str | None:
-    return next((name for _, name in definitions_in(line)), None)
-
-
 def words_in(text: str) -> list[str]:
     """Several times faster than a regular expression."""
     return text.encode(errors="replace").translate(_SPACED).decode().split()
