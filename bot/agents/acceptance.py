@@ -5,12 +5,43 @@ from bot.agents.tools.base import lines_of
 from bot.analysis.documents import papers_at
 from bot.core.diff import as_text, decode
 from bot.core.sizing import Sizing
-from bot.core.submissions import Assessment, NewFinding, Validation, Work, each_once
+from bot.core.subjects import is_code
+from bot.core.submissions import (
+    Assessment,
+    NewFinding,
+    Validation,
+    Verification,
+    Work,
+    each_once,
+    misquoted,
+)
+
+MAX_TEST_BYTES = 6_000
 
 
 def to_assessment(assessment: Assessment, desk: Desk) -> list[str]:
     misplaced = (_misplaced(finding, desk) for finding in assessment.findings)
     return [*assessment.contradictions(desk.inputs.findings), *filter(None, misplaced)]
+
+
+def to_rebuttal(rebuttal: Assessment, desk: Desk) -> list[str]:
+    if rebuttal.findings or rebuttal.verdict == "incomplete":
+        return ["Raise nothing new here. If you cannot decide on a finding, hold it as open."]
+    return rebuttal.contradictions(desk.inputs.findings)
+
+
+def to_verification(verification: Verification, desk: Desk) -> list[str]:
+    problems, known = [], [finding.id for finding in desk.inputs.caught]
+    if verification.same_as and verification.same_as not in known:
+        problems.append(f"`same_as` must be null, or one of those listed: {', '.join(known)}.")
+    if (path := verification.test) and verification.outcome != "refuted":
+        repository, head = desk.repository, desk.inputs.span.head
+        is_written = path in repository.changed_paths(head, desk.tree)
+        if not is_written or repository.entry(head, path):
+            problems.append(f"{path} is not a new file of yours. Write one, or set `test` to null.")
+        elif len(repository.read(desk.tree, path) or b"") > MAX_TEST_BYTES:
+            problems.append(f"People will read {path}. Cut it to {MAX_TEST_BYTES} bytes.")
+    return problems
 
 
 def _misplaced(finding: NewFinding, desk: Desk) -> str | None:
@@ -22,11 +53,14 @@ def _misplaced(finding: NewFinding, desk: Desk) -> str | None:
         if path in repository.changed_paths(span.base, span.head):
             return None  # a name that is not UTF-8, cited as it was shown
         return f"There is no file {path}. For a missing file, cite the code that needs it."
-    content = repository.content(entry) if entry.kind == "blob" else b"one line"
-    length = len(lines_of(as_text(content) or decode(content)))
-    if finding.line and finding.line > length:
-        return f"{path} has no line {finding.line}: it ends at line {length}."
-    return None
+    if entry.kind != "blob":
+        return None if finding.line in (None, 1) else f"{path} has no lines: set `line` to null."
+    content = repository.content(entry)
+    lines = lines_of(as_text(content) or decode(content))
+    if finding.line and finding.line > len(lines):
+        return f"{path} has no line {finding.line}: it ends at line {len(lines)}."
+    needs_quote = finding.severity == "blocking" and is_code(desk.inputs.subject)
+    return misquoted(finding, lines) if finding.quote or needs_quote else None
 
 
 def to_validation(validation: Validation, desk: Desk) -> list[str]:

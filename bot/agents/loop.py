@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
+from posixpath import normpath
 
 from pydantic import ValidationError
 
@@ -10,6 +11,7 @@ from bot.agents.bench import Bench, Desk
 from bot.agents.metering import metered_reply
 from bot.agents.opening import SUBMIT, Opening, open_conversation, render
 from bot.agents.roles import ROLES, TOOLS
+from bot.agents.tools.reading import ReadFile
 from bot.core.circling import course, fingerprint
 from bot.core.delegation import Delegation, Report
 from bot.core.errors import GatecrewError, OutageError
@@ -39,10 +41,11 @@ class ToolResult(Value):
 def run_agent(bench: Bench, delegation: Delegation) -> Report:
     with Desk(bench, delegation) as desk:
         try:
-            submission = Conversation(delegation, desk).hold()
+            conversation = Conversation(delegation, desk)
+            submission = conversation.hold()
         except GatecrewError as error:
             return Report(failure=f"{capitalised(who(delegation.role))} did not finish. {error}")
-        return Report(submission=submission, edits=desk.edits)
+        return Report(submission=submission, edits=desk.edits, consulted=conversation.consulted)
 
 
 class Conversation:
@@ -82,6 +85,12 @@ class Conversation:
                 content += self._mind_circles(calls, results)
             self._answer(content, turns_left)
         raise GatecrewError(f"It used all of its {turns} turns. Try again, or with a smaller task.")
+
+    @property
+    def consulted(self) -> tuple[str, ...]:
+        blocks = (block for message in self._messages for block in message["content"])
+        reads = (block for block in blocks if block.get("name") == ReadFile.name)
+        return tuple(sorted({normpath(str(call["input"].get("path"))) for call in reads}))
 
     def _mind_circles(self, calls: list[Json], results: dict[str, ToolResult]) -> list[Json]:
         """A warning, if one is due. An agent that ignores it is stopped."""

@@ -10,7 +10,10 @@ from bot.agents.bench import Desk
 from bot.agents.roles import ROLES, TOOLS
 from bot.core.delegation import Delegation
 from bot.core.hidden import visible
-from bot.core.values import Json, Value
+from bot.core.hidden_characters import seen_in_code
+from bot.core.portions import overview
+from bot.core.text import fenced
+from bot.core.values import Json, Request, Value
 
 SUBMIT = "submit"
 
@@ -22,10 +25,23 @@ _PROMPTS = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-# Behind a margin, other people's text cannot pose as a section of ours.
-_PROMPTS.filters["quoted"] = lambda text: "\n".join(
-    f"> {line}" for line in visible(text).splitlines()
-)
+
+
+def _plain(text: str) -> str:
+    """Behind a margin, other people's text cannot pose as a section of ours."""
+    return "\n".join(f"> {line}" for line in seen_in_code(text).splitlines())
+
+
+def _quoted(markdown: str) -> str:
+    """For text that GitHub renders, and so may hide some of from people."""
+    return _plain(visible(markdown))
+
+
+def _asked(request: Request) -> str:
+    return "\n>\n".join(filter(None, (_plain(request.title), _quoted(request.body))))
+
+
+_PROMPTS.filters.update(plain=_plain, quoted=_quoted, asked=_asked, fenced=fenced)
 
 
 class Opening(Value):
@@ -40,17 +56,13 @@ def render(prompt: str, **variables: object) -> str:
 
 def open_conversation(delegation: Delegation, desk: Desk) -> Opening:
     role, inputs, repository = ROLES[delegation.brief], delegation.inputs, desk.repository
-    whole = desk.diff().within(inputs.paths)
     top_level = [entry.label for entry in repository.entries(inputs.span.head)]
-    facts = {**dict(delegation), "changed": whole.files, "top_level": top_level}
+    excerpt = inputs.excerpt
+    changed = excerpt.overview if excerpt else overview(desk.diff().within(inputs.paths), {}, ())
+    facts = {**dict(delegation), "excerpt": excerpt, "changed": changed, "top_level": top_level}
     content: list[Json] = [{"type": "text", "text": render(role.brief, **facts)}]
-    if role.reads_diff:
-        diff = whole
-        if inputs.since:
-            # A task's fault may have been mended in a file that the task never touched.
-            paths = None if inputs.task else inputs.paths
-            diff = repository.diff(inputs.since, inputs.span.head).within(paths)
-        text = render("change.md", diff=diff, **facts)
+    if excerpt:
+        text = render("change.md", **facts)
         content.insert(0, {"type": "text", "text": text, "cache_control": {"type": "ephemeral"}})
     tools = [_described(name, TOOLS[name]) for name in delegation.tools]
     return Opening(

@@ -22,7 +22,7 @@ from bot.core.config import Effort
 from bot.core.delegation import Delegation, Inputs, Limits
 from bot.core.sizing import Sizing
 from bot.core.subjects import DESIGN, NOTES, SPEC, TASKS, is_code, producer_of
-from bot.core.submissions import Assessment, Implementation, Validation, Work
+from bot.core.submissions import Assessment, Implementation, Validation, Verification, Work
 from bot.core.values import Judge, RoleName, Value
 
 READING = (ReadFile, Search, ListFiles, ShowDiff, History, Blame)
@@ -44,12 +44,13 @@ class Role:
     turns: int = 30
     tokens_per_turn: int = 24_000
     effort: Effort = "high"
-    reads_diff: bool = False
+    with_sandbox: tuple[type[Tool], ...] = ()  # further tools, where commands can be run
 
     def delegate(
         self, inputs: Inputs, model: str, account: Account, *, can_run: bool = False, **limits: Any
     ) -> Delegation:
-        is_fix = inputs.findings and not self.reads_diff
+        is_fix = inputs.findings and issubclass(self.output, Work)
+        tools = (*self.tools, *(self.with_sandbox if can_run else ()))
         return Delegation(
             role=self.name,
             brief=self.brief,
@@ -58,7 +59,7 @@ class Role:
             objective="Settle these findings." if is_fix else self.objective,
             inputs=inputs,
             output=self.output.__name__,
-            tools=tuple(tool.name for tool in self.tools if can_run or tool is not RunCommand),
+            tools=tuple(tool.name for tool in tools),
             limits=Limits(
                 turns=self.turns, tokens_per_turn=self.tokens_per_turn, account=account, **limits
             ),
@@ -99,7 +100,8 @@ _DEVELOPER = Role(
     brief="developer.md",
     system="developing.md",
     objective="Implement the task, with tests.",
-    tools=(*READING, *WRITING, RunCommand),
+    tools=(*READING, *WRITING),
+    with_sandbox=(RunCommand,),
     output=Implementation,
     objections=acceptance.to_work,
     turns=80,
@@ -113,7 +115,6 @@ _CRITIC = Role(
     tools=READING,
     output=Assessment,
     objections=acceptance.to_assessment,
-    reads_diff=True,
 )
 _JUDGES: dict[Judge, Role] = {
     "critic": _CRITIC,
@@ -141,9 +142,32 @@ _CRITIC_OF_DOCUMENTS = replace(
     system="judging_documents.md",
     objective="Decide whether others can rely on this document.",
 )
+VERIFIER = Role(
+    name="verifier",
+    brief="verifier.md",
+    system="verifying.md",
+    objective="Refute this finding if you can, and reproduce it if you cannot.",
+    tools=READING,
+    with_sandbox=(WriteFile, EditFile, RunCommand),
+    output=Verification,
+    objections=acceptance.to_verification,
+    turns=20,
+    tokens_per_turn=16_000,
+)
+_REBUTTING = replace(
+    _CRITIC,
+    brief="rebuttal.md",
+    objective="Withdraw or hold each of these findings.",
+    objections=acceptance.to_rebuttal,
+    turns=12,
+    tokens_per_turn=16_000,
+)
 ROLES = {
     role.brief: role
-    for role in (SIZER, *_WRITERS.values(), _DEVELOPER, *_JUDGES.values(), _CRITIC_OF_DOCUMENTS)
+    for role in (
+        *(SIZER, *_WRITERS.values(), _DEVELOPER),
+        *(*_JUDGES.values(), _CRITIC_OF_DOCUMENTS, VERIFIER, _REBUTTING),
+    )
 }
 
 
@@ -153,3 +177,7 @@ def producer(subject: str) -> Role:
 
 def judge(name: Judge, subject: str) -> Role:
     return _JUDGES[name] if is_code(subject) else _CRITIC_OF_DOCUMENTS
+
+
+def rebutting(name: Judge) -> Role:
+    return replace(_REBUTTING, name=name)

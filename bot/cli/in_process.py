@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
 from typing import TypeVar
 
-from bot.core.budget import Account, Spend
+from bot.core.budget import Account, Room, Spend
 from bot.core.delegation import Delegation, Report
 from bot.core.durable import Durable
 from bot.core.values import MAX_AGENTS_AT_ONCE, RoleName
@@ -40,12 +40,17 @@ class MemoryLedger:
         self._lock = threading.Lock()
         self._entries: list[_Entry] = []
 
+    def room(self, account: Account) -> Room:
+        return Room(cap=account.cap, usd=max(account.cap.usd - self._booked(account), 0))
+
+    def _booked(self, account: Account) -> float:
+        return sum(
+            item.cost.cost_usd for item in self._entries if item.account.name == account.name
+        )
+
     def reserve(self, account: Account, role: RoleName, usd: float) -> int:
         with self._lock:
-            booked = (
-                entry.cost.cost_usd for entry in self._entries if entry.account.name == account.name
-            )
-            account.cap.check(sum(booked), usd)
+            account.cap.check(self._booked(account), usd)
             self._entries.append(_Entry(account, Spend(cost_usd=usd)))
             return len(self._entries) - 1
 

@@ -90,7 +90,9 @@ def review(settings: Settings, folder: Path, base: str | None, head: str | None,
                 f"Nothing to review: {head or 'the working tree'} adds no change to {base}. "
                 "Choose what to compare with --base and --head."
             )
-        start = Position(span=span, branch=head or "", base_branch=base, trusted=trusted)
+        start = Position(
+            span=span, branch=head or "", base_branch=base, trusted=trusted, base_tip=trusted
+        )
         request = Request.from_text(repository.messages(span))
         result = local.play(new_review("local").but(request=request), start)
     result = replace(result, left_out=work.left_out)
@@ -111,7 +113,11 @@ def build(settings: Settings, folder: Path, base: str, task: str, labels: frozen
         local.checkout.require_every_file(commit)
         branch = branch_name(run, local.remote.tips(BRANCHES))
         start = Position(
-            span=Span(base=commit, head=commit), branch=branch, base_branch=base, trusted=commit
+            span=Span(base=commit, head=commit),
+            branch=branch,
+            base_branch=base,
+            trusted=commit,
+            base_tip=commit,
         )
         private_folder(settings)
         local.progress(

@@ -16,6 +16,7 @@ from bot.core.run import Run
 from bot.core.subjects import CHANGE, producer_of
 from bot.core.text import dollars, printable
 from bot.core.trace import final_score, traces
+from bot.core.twins import as_one
 from bot.core.values import Json
 from bot.core.wording import capitalised, files_read, score_in_brief, tally, who
 
@@ -64,6 +65,14 @@ class Result:
 
 def finding_text(finding: Finding) -> Text:
     details = [finding.body, f"To settle it: {finding.remedy}"]
+    details += [f"Also from {who(twin.role)}: {twin.title} {twin.body}" for twin in finding.also]
+    if shown := finding.reproduction:
+        test, failure = (
+            textwrap.indent(t.rstrip(), "    ") for t in (shown.probe.text, shown.on_head.output)
+        )
+        details += [f"Reproduced by {shown.probe.path}:", test, "It fails with:", failure]
+    elif finding.challenge:
+        details.append(finding.challenge)
     if finding.answer:
         details.append(f"The {producer_of(finding.subject)}: {finding.answer}")
     if finding.reply:
@@ -81,7 +90,7 @@ def as_text(result: Result) -> Text:
     run = result.run
     heading, style = _HEADINGS[result.verdict]
     facts = [run.at.span.head[:7], dollars(result.spend.cost_usd)]
-    if run.coverage and result.fully_read:
+    if run.coverage and (run.kind == "review" or result.fully_read):
         facts.insert(1, files_read(run.coverage))
     return Text("\n").join(
         [
@@ -117,24 +126,46 @@ def _score_lines(result: Result) -> Iterator[Text]:
 
 
 def as_json(result: Result) -> Json:
-    fields = {"id", "severity", "role", "path", "line", "title", "body", "remedy"}
     return {
         "verdict": result.verdict,
         "reason": result.reason,
         "base": result.run.at.span.base,
         "head": result.run.at.span.head,
-        "findings": [finding.model_dump(include=fields) for finding in result.findings],
-        "files": [_accounted(path, result) for path in (*result.paths, *result.left_out)],
+        "findings": list(map(_described, result.findings)),
+        "withdrawn": [_described(item) for item in as_one(result.run.findings) if item.withdrawn],
+        "files": list(_accounted(result)),
         "usage": dict(result.spend.but(cost_usd=round(result.spend.cost_usd, 6))),
     }
 
 
-def _accounted(path: str, result: Result) -> Json:
-    if path in result.skipped:
-        return {"path": path, "status": "skipped", "reason": result.skipped[path]}
-    if result.fully_read:
-        return {"path": path, "status": "reviewed", "reason": "read by both roles"}
-    return {"path": path, "status": "unread", "reason": "not judged by both roles"}
+def _described(finding: Finding) -> Json:
+    fields = {"id", "severity", "role", "path", "line", "title", "body", "remedy"}
+    shown = finding.reproduction
+    return finding.model_dump(include=fields) | {
+        "also": [twin.model_dump(include=fields - {"id"}) for twin in finding.also],
+        "challenge": finding.challenge or None,
+        "reproduction": shown
+        and {
+            "path": shown.probe.path,
+            "test": shown.probe.text,
+            "failure": shown.on_head.output,
+            "on_base": shown.on_base.outcome,
+        },
+    }
+
+
+def _accounted(result: Result) -> Iterator[Json]:
+    coverage, skipped = result.run.coverage, result.skipped
+    unread = {*(coverage.unread if coverage else result.paths)}
+    reduced = coverage.reduced if coverage else ()
+    for path in (*result.paths, *result.left_out):
+        if path in skipped:
+            yield {"path": path, "status": "skipped", "reason": skipped[path]}
+        elif path in unread:
+            yield {"path": path, "status": "unread", "reason": "not judged by both roles"}
+        else:
+            how = ", as the packages and sources that changed" if path in reduced else ""
+            yield {"path": path, "status": "reviewed", "reason": f"read by both roles{how}"}
 
 
 def as_sarif(result: Result) -> Json:

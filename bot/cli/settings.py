@@ -41,6 +41,7 @@ class Settings(BaseSettings):
     critic_model: ModelName = DEFAULT_MODEL
     reviewer_model: ModelName = DEFAULT_MODEL
     qa_model: ModelName = DEFAULT_MODEL
+    verifier_model: ModelName = DEFAULT_MODEL
     review_budget: Dollars = 5
     feature_budget: Dollars = 50
     daily_budget: Dollars = 200

@@ -17,6 +17,7 @@ from bot.core.position import Position, Shown
 from bot.core.run import Run
 from bot.core.subjects import named
 from bot.core.text import dollars, one_line
+from bot.core.values import Request
 from bot.core.wording import gate_state, round_verdict
 from bot.workspace.checkout import LOCAL_AUTHOR
 from bot.workspace.remote import Remote
@@ -59,6 +60,9 @@ class TerminalPublisher:
         if not head:
             return run.at.but(open=False)
         return run.at.but(span=run.at.span.but(head=head))
+
+    def linked_issues(self, run: Run) -> tuple[Request, ...]:
+        return ()
 
     def push(self, run: Run, draft: Draft) -> None:
         branch = run.at.branch

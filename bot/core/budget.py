@@ -97,7 +97,15 @@ class Account(Value):
     phase: str
 
 
+class Room(Value):
+    cap: Cap
+    usd: float
+
+
 class Ledger(Protocol):
+    def room(self, account: Account) -> Room:
+        """What is left under the tightest of the caps that the account is held to."""
+
     def reserve(self, account: Account, role: RoleName, usd: float) -> int:
         """Atomically set `usd` aside and return the entry's number, or raise GatecrewError."""
 

@@ -12,8 +12,10 @@ from bot.core.wording import who
 
 CHECK_NAME = "Gatecrew"
 
-# Worst first. Never neutral or skipped: GitHub counts those as passing.
-State = Literal["failure", "action_required", "timed_out", "cancelled", "in_progress", "success"]
+# Worst first. GitHub counts neutral as passing, so only advisory mode has it.
+State = Literal[
+    "failure", "action_required", "timed_out", "cancelled", "in_progress", "neutral", "success"
+]
 
 _WAITS = {
     "draft": "Waiting until this is ready for review",
@@ -45,7 +47,11 @@ def check_for(head: str, runs: Sequence[Run], open_pulls: Collection[int] = ()) 
         if all(run.pull != pull for run in here)
     ]
     superseded = Check("cancelled", "No longer the head of an open pull request")
-    return min(checks, key=lambda check: get_args(State).index(check.state), default=superseded)
+    worst = min(checks, key=lambda check: get_args(State).index(check.state), default=superseded)
+    if here and all(run.at.advisory for run in here):
+        state: State = "success" if worst.state == "success" else "neutral"
+        return Check(state, f"Advisory, never blocks. {worst.title}")
+    return worst
 
 
 def standing(run: Run) -> Check:

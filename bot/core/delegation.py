@@ -7,10 +7,26 @@ from bot.core.commands import Commands
 from bot.core.config import Effort
 from bot.core.evidence import Evidence
 from bot.core.findings import Finding
+from bot.core.house_rules import HouseRule
+from bot.core.leads import Lead
 from bot.core.spec import Requirement
 from bot.core.subjects import CHANGE
 from bot.core.tasks import Task, is_within
 from bot.core.values import Json, Request, RoleName, Span, Value
+
+
+class Excerpt(Value):
+    """What a judge is handed of a change."""
+
+    overview: str
+    diff: str | None  # None in the last pass over a change that was read in parts
+    part: int | None = None
+    parts: int = 1
+    leads: tuple[Lead, ...] = ()
+    since: str | None = None  # the commit that this role judged last, if it need not start over
+    skipped: tuple[str, ...] = ()  # files that have changed since then, and are not shown
+    beneath: str = ""  # what a newer base has changed, of the files that the change relies on
+    summaries: tuple[str, ...] = ()  # of its parts, for the last pass
 
 
 class Inputs(Value):
@@ -29,8 +45,11 @@ class Inputs(Value):
     requirements: tuple[Requirement, ...] = ()
     guides: tuple[str, ...] = ()
     design_system: tuple[str, ...] | None = None  # None if the change has no UI
+    rules: tuple[HouseRule, ...] = ()
+    language: str = "English"
+    linked: tuple[Request, ...] = ()  # the issues that the request names
 
-    since: str | None = None  # the commit that this role judged last, if it need not start over
+    excerpt: Excerpt | None = None
     findings: tuple[Finding, ...] = ()
     caught: tuple[Finding, ...] = ()  # by others, and so not to be raised again
     evidence: Evidence | None = None
@@ -82,4 +101,5 @@ class Report(Value):
 
     submission: Json | None = None
     edits: Edits | None = None
+    consulted: tuple[str, ...] = ()  # the files that it read
     failure: str | None = None

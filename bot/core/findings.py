@@ -1,8 +1,10 @@
 """The one shape of a finding, whoever raised it."""
 
 from collections.abc import Iterable
+from string import digits
 from typing import Literal, Protocol, TypeVar
 
+from bot.core.reproduction import Reproduction
 from bot.core.subjects import CHANGE
 from bot.core.values import Validator, Value
 
@@ -32,17 +34,30 @@ class Observation(Value):
     remedy: str
 
 
+class Place(Value):
+    path: str
+    line: int | None
+
+
 class Finding(Observation):
+    """One role's word on a fault. All words on one fault have one id: see `twins`."""
+
     key: str = ""  # an agent's has none
     id: str
     role: Validator
     subject: str = CHANGE
-    commit: str
+    commit: str  # where its path and line hold
+    quote: str = ""
+    replacement: str | None = None  # for the quoted lines, if it applies cleanly
     round: int | None = None  # the review that raised it
     reconsidered_in: int | None = None  # and the last one that looked at it again
     settled_at: str | None = None
+    withdrawn: bool = False  # closed as mistaken, as opposed to mended
     answer: str = ""  # its producer's latest word on it
     reply: str = ""  # and that of the role that raised it
+    challenge: str = ""  # how it fared with the verifier
+    reproduction: Reproduction | None = None
+    also: tuple["Finding", ...] = ()  # its open twins, once they are folded into it
 
     @property
     def open(self) -> bool:
@@ -76,4 +91,6 @@ def in_order(findings: Iterable[G]) -> list[G]:
 
 
 def next_id(findings: Iterable[Finding], role: Validator) -> str:
-    return f"{_PREFIXES[role]}{1 + sum(finding.role == role for finding in findings)}"
+    prefix = _PREFIXES[role]
+    taken = (item.id for item in findings if item.id.rstrip(digits) == prefix)
+    return f"{prefix}{1 + max((int(name.removeprefix(prefix)) for name in taken), default=0)}"

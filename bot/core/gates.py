@@ -33,11 +33,23 @@ class Verdict(Value):
     score: Score | None = None
 
 
+class Seen(Value):
+    """What a judge has read, so that it is not paid for twice."""
+
+    span: Span
+    basis: str
+    skipped: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()
+    as_a_whole: bool = True  # whether the last pass, over what crosses its parts, was made
+    relied_on: tuple[str, ...] = ()  # files beyond the diff
+
+
 class Gate(Value):
     subject: str
     validator: Validator
     cycles: int = 0
     verdict: Verdict | None = None
+    seen: Seen | None = None
 
     def owns(self, finding: Finding) -> bool:
         """A gate on the whole change takes over what was found in its tasks and notes."""

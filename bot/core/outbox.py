@@ -5,10 +5,12 @@ from typing import Literal
 
 from pydantic import Field
 
+from bot.core.challenges import Challenge
 from bot.core.delegation import Edits
 from bot.core.evidence import Evidence
-from bot.core.findings import Observation
-from bot.core.gates import Version
+from bot.core.findings import Observation, Place
+from bot.core.gates import Seen, Version
+from bot.core.reproduction import Attempt
 from bot.core.scan import Scan
 from bot.core.submissions import Answer, Assessment, Validation
 from bot.core.values import Judge, Span, Validator, Value
@@ -17,6 +19,25 @@ from bot.core.values import Judge, Span, Validator, Value
 class Coverage(Value):
     files: int
     skipped: dict[str, str]  # path to reason
+    reduced: tuple[str, ...] = ()  # lock files, read as the packages that changed
+    unread: tuple[str, ...] = ()  # by one judge or both
+
+
+class Reading(Value):
+    """One role's work in a round."""
+
+    parts: tuple[Assessment, ...] = ()  # if the change was too large for one agent
+    whole: Validation | Assessment | None = None
+    seen: Seen | None = None  # None if nothing was read to its end
+
+    @property
+    def assessments(self) -> tuple[Assessment, ...]:
+        return (*self.parts, self.whole) if self.whole else self.parts
+
+    @property
+    def is_complete(self) -> bool:
+        verdicts = (said.verdict for said in self.assessments)
+        return self.whole is not None and "incomplete" not in verdicts
 
 
 class Outgoing(Value):
@@ -34,12 +55,18 @@ class Round(Outgoing):
     coverage: Coverage
     scan: Scan | None = None
     observations: tuple[Observation, ...] | None = None  # the harness's, for QA to rule on
-    assessments: dict[Judge, Validation | Assessment] = Field(default_factory=dict)
+    places: dict[str, Place] = Field(default_factory=dict)  # to which open findings have moved
+    retests: dict[str, Attempt] = Field(default_factory=dict)  # of their reproductions
+    carried: tuple[Judge, ...] = ()  # whose verdicts stand, as the patch is the same
+    readings: dict[Judge, Reading] = Field(default_factory=dict)
+    challenges: dict[str, Challenge] = Field(default_factory=dict)  # by the finding's id
+    rebuttals: dict[Judge, Assessment] = Field(default_factory=dict)
+    max_inline_minor: int = 0
 
     @property
     def validators(self) -> list[Validator]:
         static: list[Validator] = ["static"] if self.scan else []
-        return [*static, *self.assessments]
+        return [*static, *self.carried, *self.readings]
 
 
 class Commit(Value):

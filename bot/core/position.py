@@ -9,7 +9,9 @@ class Position(Value):
     span: Span
     branch: str
     base_branch: str
-    trusted: str
+    trusted: str  # the default branch's commit: the source of the config, commands and dependencies
+    base_tip: str  # the base branch's: the source of house rules, and of what may be skipped
+    advisory: bool = False
     open: bool = True
     draft: bool = False
     labels: frozenset[str] = frozenset()

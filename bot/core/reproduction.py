@@ -17,3 +17,20 @@ class Attempt(Value):
     outcome: Literal["failed", "passed", "unclear"]
     output: str  # the failure, or why it is unclear
     symptom: str = ""  # the same for two failures that are alike
+
+
+class Reproduction(Value):
+    probe: Probe
+    on_head: Attempt
+    on_base: Attempt
+    since: Attempt | None = None  # on the last commit where its finding was looked at again
+
+    @property
+    def fails_alike(self) -> bool:
+        """Whether the base has the very same failure."""
+        both = (self.on_head.outcome, self.on_base.outcome) == ("failed", "failed")
+        return both and self.on_head.symptom == self.on_base.symptom
+
+    @property
+    def still_fails(self) -> bool:
+        return self.since is not None and self.since.outcome == "failed"

@@ -18,6 +18,7 @@ from bot.core.spec import Requirement
 from bot.core.subjects import CHANGE, DOCUMENTS, NOTES, SPEC, TASKS, Hold, is_task
 from bot.core.tasks import Task, waves
 from bot.core.text import digest
+from bot.core.twins import as_one, by_id, folded
 from bot.core.values import Request, Span, Validator, Value
 
 Cause = Literal[
@@ -177,7 +178,9 @@ class Run(Value):
             return Version(basis=digest(*before), own=own)
         if subject == CHANGE:
             span = self.span_of(CHANGE)
-            return Version(basis=digest(spec, design, span.base, str(self.is_full)), own=span.head)
+            return Version(
+                basis=digest(spec, design, str(self.is_full)), own=f"{span.base}..{span.head}"
+            )
         part = self.parts.get(subject)
         basis = digest(spec, design, repr(self.task(subject)))
         return Version(basis=basis, own=part.head if part else "")
@@ -223,12 +226,10 @@ class Run(Value):
         return bool(self.verdict_on(gate)) and not self.has_passed(gate)
 
     def is_blocked(self, gate: Gate) -> bool:
-        return any(finding.blocks for finding in self.open_findings(gate))
+        return any(finding.blocks and gate.owns(finding) for finding in self.findings)
 
     def findings_of(self, *gates: Gate) -> tuple[Finding, ...]:
-        return tuple(
-            finding for finding in self.findings if any(gate.owns(finding) for gate in gates)
-        )
+        return as_one(item for item in self.findings if any(gate.owns(item) for gate in gates))
 
     def open_findings(self, *gates: Gate) -> tuple[Finding, ...]:
         return tuple(finding for finding in self.findings_of(*gates) if finding.open)
@@ -239,13 +240,27 @@ class Run(Value):
 
     @property
     def newest_findings(self) -> tuple[Finding, ...]:
-        return tuple(item for item in self.findings if item.round == self.rounds and item.open)
+        """Those of the latest round that people have not been told of."""
+        return tuple(folded(twins) for twins in by_id(self.findings) if self._is_news(twins))
 
     @property
     def reconsidered(self) -> tuple[Finding, ...]:
-        """The findings that the latest round confirmed as settled, or as still open."""
-        looked_at = (item for item in self.findings if item.reconsidered_in == self.rounds)
-        return tuple(item for item in looked_at if item not in self.newest_findings)
+        """The earlier findings that the latest round confirmed, as closed or as still open."""
+        return tuple(
+            folded(twins)
+            for twins in by_id(self.findings)
+            if any(item.reconsidered_in == self.rounds for item in twins)
+            if not self._is_news(twins)
+        )
+
+    def _is_news(self, twins: list[Finding]) -> bool:
+        new = {item.severity for item in twins if item.round == self.rounds and item.open}
+        known = {
+            item.severity
+            for item in twins
+            if item.round != self.rounds and (item.open or item.reconsidered_in == self.rounds)
+        }
+        return "blocking" in new - known or bool(new and not known)
 
 
 def new_feature(run_id: str, request: Request, issue: int | None = None) -> Run:

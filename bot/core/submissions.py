@@ -21,6 +21,7 @@ def _short(summary: str) -> str:
 AnyCase = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
 Prose = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=3000)]
 Title = Annotated[Prose, StringConstraints(max_length=150), AfterValidator(one_line)]
+Code = Annotated[str, StringConstraints(max_length=3000)]
 Summary = Annotated[Prose, AfterValidator(_short)]
 
 
@@ -30,14 +31,24 @@ class NewFinding(Value):
     line: int | None = Field(
         ge=1, description="The number printed beside the line; null if no line is at fault."
     )
+    quote: Code = Field(
+        "",
+        description="That line's exact text, without its number or sign. A blocking finding "
+        "with a line needs it. With `replacement`, all the whole lines that it replaces.",
+    )
     title: Title = Field(description="The fault, in one sentence.")
     body: Prose = Field(description="The input or state that triggers it, and what happens then.")
     remedy: Prose = Field(description="What would settle it.")
+    replacement: Code | None = Field(
+        None,
+        description="Only if changing the quoted lines, ten at most, is the whole fix: their new "
+        "text, with its indentation. It is offered as a one-click commit.",
+    )
 
 
 class Confirmation(Value):
     id: str
-    status: Annotated[Literal["settled", "open"], AnyCase]
+    status: Annotated[Literal["settled", "open", "withdrawn"], AnyCase]
     note: Prose = Field(description="What you saw in the code that settles it, or still does not.")
 
 
@@ -61,6 +72,13 @@ class Assessment(Value):
             for new in self.findings
             if (repeated := known.get((new.path, new.title.casefold())))
         ]
+        settled = {item.id for item in self.confirmations if item.status == "settled"}
+        problems += [
+            f"{item.id} is not settled: its reproduction still fails. Keep it open or, if that "
+            "test asks for the wrong thing, withdraw it and say why."
+            for item in earlier
+            if item.id in settled and item.reproduction and item.reproduction.still_fails
+        ]
         held = {item.id for item in self.confirmations if item.status == "open"}
         blocked = any(new.severity == "blocking" for new in self.findings) or any(
             finding.blocks and finding.id in held for finding in earlier
@@ -70,6 +88,20 @@ class Assessment(Value):
         if not blocked and self.verdict == "changes_requested":
             problems.append("changes_requested needs a blocking finding. Name one, or approve.")
         return problems
+
+
+class Verification(Value):
+    """Hand in what you found. This ends your work."""
+
+    outcome: Annotated[Literal["confirmed", "refuted", "older", "unsure"], AnyCase]
+    summary: Summary = Field(description="Your evidence, with paths and lines, in a few sentences.")
+    test: str | None = Field(None, description="The path of your new test file, if it shows it.")
+    worked_before: bool = Field(
+        False, description="Whether what your test checks existed, and worked, on the base."
+    )
+    same_as: str | None = Field(
+        None, description="If other findings are listed, the id of one that is this fault."
+    )
 
 
 class Proof(Value):
@@ -150,3 +182,28 @@ def each_once(field: str, given: Iterable[str], wanted: Iterable[str]) -> list[s
     if not expected:
         return [f"`{field}` must be empty: you were given none."]
     return [f"`{field}` must hold exactly one entry for each of {', '.join(expected)}."]
+
+
+def misquoted(finding: NewFinding, lines: Sequence[str]) -> str | None:
+    """Spacing apart, a quotation must be on its line. Part of a long line is enough."""
+    if not finding.line:
+        return None
+    there, place = lines[finding.line - 1], f"{finding.path}:{finding.line}"
+    quoted = _bare(finding.quote.strip().partition("\n")[0])
+    if quoted in _bare(there) and (quoted or not _bare(there)):
+        return None
+    if not quoted:
+        return f"Give `quote` for {place}: the text of that line."
+    elsewhere = [str(number) for number, text in enumerate(lines, 1) if quoted in _bare(text)]
+    hint = (
+        f"Your quote is on line {', '.join(elsewhere[:5])}."
+        if elsewhere
+        else (
+            "Your quote is not in the file. For code that was removed, cite the line nearest to it."
+        )
+    )
+    return f"{place} reads {there.strip()[:200]!r}. {hint}"
+
+
+def _bare(text: str) -> str:
+    return "".join(text.replace("␍", "").split())

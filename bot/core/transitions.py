@@ -9,10 +9,11 @@ from bot.core.leave import Leave
 from bot.core.moves import next_move
 from bot.core.outbox import Commit, Draft, Round
 from bot.core.position import Position
+from bot.core.rounds import assessed
 from bot.core.run import Cause, Part, Run, Wait
 from bot.core.subjects import CHANGE, QUALITY
 from bot.core.submissions import Answer
-from bot.core.verdicts import assessed, tested
+from bot.core.verdicts import tested
 
 PATIENCE = timedelta(days=30)
 
@@ -31,7 +32,8 @@ def located(run: Run, position: Position) -> Run:
         start = position.span.base
         run = run.but(parts={name: part.but(start=start) for name, part in run.parts.items()})
     if rebased:
-        run = _unjudged(run, run.gates_of(CHANGE))
+        for gate in run.gates_of(CHANGE):
+            run = run.with_gate(gate, verdict=None, seen=None)
     if position.called_off and run.pull and run.just_asked:
         run = run.but(taken_over=True)
     if FIX_LABEL not in position.labels:
@@ -41,7 +43,7 @@ def located(run: Run, position: Position) -> Run:
 
 def _overtaken(run: Run) -> Run:
     """The change has moved on: any wait is over, and what was not yet published is void."""
-    outbox, run, head = run.outbox, resumed(run).but(outbox=None), run.at.span.head
+    outbox, run, head = run.outbox, resumed(run).but(outbox=None, coverage=None), run.at.span.head
     if isinstance(outbox, Draft) and outbox.sent and outbox.span.head == head:
         return pushed(run, outbox, run.pull)  # it landed, though the push seemed to fail
     if isinstance(outbox, Round) and outbox.sent:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 Json = dict[str, Any]
 Judge = Literal["critic", "reviewer", "qa"]
 Validator = Literal["tests", "static", "plan", "score", "person", Judge]
-RoleName = Literal["analyst", "architect", "developer", Judge]
+RoleName = Literal["analyst", "architect", "developer", "verifier", Judge]
 
 MAX_AGENTS_AT_ONCE = 4
 

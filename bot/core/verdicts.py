@@ -1,15 +1,13 @@
-"""How a run takes in what its validators say."""
+"""How a run takes in what code finds, and the verdicts that follow from that alone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from bot.core.evidence import Evidence
 from bot.core.findings import Finding, Observation, in_order, next_id
 from bot.core.gates import Gate, Verdict
-from bot.core.outbox import Round
 from bot.core.run import Run
 from bot.core.score import Score, score
 from bot.core.subjects import CHANGE, TASKS
-from bot.core.submissions import Assessment, Validation
 from bot.core.text import fenced
 
 
@@ -62,37 +60,17 @@ def _score(run: Run, subject: str) -> Score:
 def decided(run: Run, gate: Gate, seen: Sequence[Observation], **grounds: object) -> Run:
     """A verdict that follows from what is seen, and from nothing else."""
     span = run.span_of(gate.subject)
-    run = _observed(run, gate, seen, span.head)
+    run = observed(run, gate, seen, span.head)
     version, approved = run.version_of(gate.subject), not run.is_blocked(gate)
     verdict = Verdict(span=span, version=version, approved=approved).but(**grounds)
     return run.with_gate(gate, verdict=verdict)
 
 
-def assessed(run: Run, round_: Round) -> Run:
-    subject, head, number = round_.subject, round_.span.head, run.rounds + 1
-    run = run.but(rounds=number, coverage=round_.coverage, outbox=None)
-    verdict = Verdict(span=round_.span, version=round_.version, approved=False)
-    if round_.scan:
-        gate = run.gate(subject, "static")
-        run = _observed(run, gate, round_.scan.hits, head, number)
-        clean = not run.is_blocked(gate)
-        run = run.with_gate(gate, verdict=verdict.but(approved=clean, scan=round_.scan))
-    if round_.observations is not None:
-        run = _observed(run, run.gate(subject, "qa"), round_.observations, head, number)
-    for role, said in round_.assessments.items():
-        gate = run.gate(subject, role)
-        run = _heard(run, gate, said, head)
-        if said.verdict != "incomplete":
-            proofs = said.proofs if isinstance(said, Validation) else ()
-            approved = said.verdict == "approved"
-            run = run.with_gate(gate, verdict=verdict.but(approved=approved, proofs=proofs))
-    return run
-
-
-def _observed(
+def observed(
     run: Run, gate: Gate, seen: Sequence[Observation], commit: str, number: int | None = None
 ) -> Run:
     """Code's findings stay open for as long as code sees them. A waived one never comes back."""
+    run = _rekeyed(run, gate, seen)
     facts = {item.key: item.model_dump(include={*Observation.model_fields}) for item in seen}
     standing = {finding.id: finding for finding in run.open_findings(gate) if finding.key}
 
@@ -100,36 +78,30 @@ def _observed(
         if finding.id not in standing:
             return finding
         news = facts.get(finding.key, {"settled_at": commit, "reply": ""})
-        return finding.but(**news, reconsidered_in=number)
+        return finding.but(**news, commit=commit, reconsidered_in=number)
 
     known = {finding.key for finding in standing.values()} | {
         finding.key
         for finding in run.findings
         if finding.role == gate.validator and (finding.waived or (finding.open and finding.path))
     }
-    new = (facts[item.key] for item in in_order(seen) if item.key not in known)
-    return _raised(run.but(findings=tuple(map(updated, run.findings))), gate, new, commit, number)
-
-
-def _heard(run: Run, gate: Gate, said: Assessment, commit: str) -> Run:
-    confirmations = {item.id: item for item in said.confirmations}
-
-    def confirmed(finding: Finding) -> Finding:
-        if finding.role != gate.validator or not (item := confirmations.get(finding.id)):
-            return finding
-        settled_at = commit if item.status == "settled" else None
-        return finding.but(reply=item.note, settled_at=settled_at, reconsidered_in=run.rounds)
-
-    run = run.but(findings=tuple(map(confirmed, run.findings)))
-    return _raised(run, gate, map(dict, in_order(said.findings)), commit, run.rounds)
-
-
-def _raised(
-    run: Run, gate: Gate, new: Iterable[dict[str, object]], commit: str, number: int | None
-) -> Run:
-    findings = list(run.findings)
+    findings = list(map(updated, run.findings))
     origin = {"role": gate.validator, "subject": gate.subject, "commit": commit, "round": number}
-    for facts in new:
-        name = next_id(findings, gate.validator)
-        findings.append(Finding.model_validate({"id": name, **origin, **facts}))
+    for item in in_order(seen):
+        if item.key not in known:
+            name = next_id(findings, gate.validator)
+            findings.append(Finding.model_validate({"id": name, **origin, **facts[item.key]}))
     return run.but(findings=tuple(findings))
+
+
+def _rekeyed(run: Run, gate: Gate, seen: Sequence[Observation]) -> Run:
+    """A key may hold a path. What is seen where a finding has moved to is still that finding."""
+    keys, known = {item.key for item in seen}, {finding.key for finding in run.findings}
+    new = {(item.title, item.path, item.line): item.key for item in seen if item.key not in known}
+
+    def rekeyed(item: Finding) -> Finding:
+        if item.key and item.key not in keys and item.open and gate.owns(item):
+            return item.but(key=new.pop((item.title, item.path, item.line), item.key))
+        return item
+
+    return run.but(findings=tuple(map(rekeyed, run.findings)))

@@ -49,7 +49,8 @@ def round_verdict(run: Run, round_: Round) -> str:
 
 
 def files_read(coverage: Coverage) -> str:
-    return f"{coverage.files - len(coverage.skipped)} of {counted(coverage.files, 'file')} read"
+    read = coverage.files - len(coverage.skipped) - len(coverage.unread)
+    return f"{read} of {counted(coverage.files, 'file')} read"
 
 
 def cycles_used(gate: Gate) -> str:

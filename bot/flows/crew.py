@@ -8,10 +8,11 @@ from typing import Protocol, TypeVar
 from bot.agents.bench import Bench
 from bot.core.budget import Account
 from bot.core.config import Policy, RepositoryConfig
+from bot.core.errors import GatecrewError
 from bot.core.outbox import Draft, Round
 from bot.core.position import Position, Shown
 from bot.core.run import Run
-from bot.core.values import RoleName
+from bot.core.values import Request, RoleName
 from bot.workspace.repository import Author, Repository
 
 T = TypeVar("T")
@@ -25,6 +26,9 @@ class Publisher(Protocol):
 
     def locate(self, run: Run) -> Position:
         """Find out where the change stands now."""
+
+    def linked_issues(self, run: Run) -> tuple[Request, ...]:
+        """Those that the change's description names."""
 
     def push(self, run: Run, draft: Draft) -> int | None:
         """Put the commit on the run's branch. Returns its pull request, opened if need be."""
@@ -56,6 +60,14 @@ class Crew:
     def now(self) -> datetime:
         return self.step("now", datetime, lambda: datetime.now(UTC).replace(microsecond=0))
 
+    def is_overtaken(self, run: Run) -> bool:
+        """Asked in the middle of long work, which an outage must not throw away."""
+        try:
+            now = self.step("locate", Position, lambda: self.publisher.locate(run))
+        except GatecrewError:
+            return False
+        return now.span != run.at.span or not now.open
+
     def repository(self, run: Run, *more: str) -> Repository:
         return self.bench.source(run.at.span.head, run.at.trusted, *more)
 
@@ -71,5 +83,5 @@ class Crew:
         """Fixes to a person's pull request share one cap, and each commit's review has its own."""
         if run.kind == "feature" or role == "developer":
             return Account(run=run.id, name="feature", cap=self.policy.feature_cap, phase=phase)
-        name = f"review of {run.at.span.head}"
+        name = f"review of {run.at.span.head} into {run.at.base_branch}"
         return Account(run=run.id, name=name, cap=self.policy.review_cap, phase=phase)

@@ -1,27 +1,24 @@
-"""Everything that Gatecrew writes on GitHub. Others' text enters only through `core.text`."""
+"""Comments, descriptions and the check's page. Others' text enters only through `core.text`."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from bot.core.check import standing
 from bot.core.events import FEATURE_LABEL, FIX_LABEL, FULL_LABEL
-from bot.core.findings import Finding, in_order
-from bot.core.outbox import Draft, Round
+from bot.core.findings import in_order
+from bot.core.outbox import Draft
 from bot.core.run import Cause, Run
-from bot.core.subjects import SPEC, named, producer_of
+from bot.core.subjects import SPEC
 from bot.core.text import code_span, dollars, escape, escape_line
+from bot.core.twins import as_one
 from bot.core.wording import (
-    capitalised,
-    cycles_used,
     files_read,
-    name_of,
     question_for,
-    round_verdict,
-    who,
 )
-from bot.flows import gate_tables, score_card
+from bot.flows import finding_text, gate_tables, score_card
+from bot.flows.paging import MAX_BYTES, joined
 
-MAX_BYTES = 60_000  # under GitHub's limit on every body
+ADVISORY = "Gatecrew is in advisory mode here, so its check never blocks a merge."
 
 _DISPUTES: tuple[Cause, ...] = ("deadlock", "approval")
 _NEXT_STEPS: dict[Cause, str] = {
@@ -53,7 +50,7 @@ def marker(run: Run, *what: object) -> str:
 
 def pull_body(run: Run, draft: Draft) -> str:
     documents = f"Its spec, design and tasks go in {code_span(run.folder)}." if run.is_full else ""
-    return _joined(
+    return joined(
         f"Closes #{run.issue}.",
         escape(draft.commits[0].summary),
         f"Written by Gatecrew's agents. The `Gatecrew` check shows every gate. {documents}".strip(),
@@ -65,45 +62,14 @@ def with_score(run: Run, spend: Mapping[str, float], body: str) -> str:
     start, end = marker(run, "score"), marker(run, "end of score")
     before, *after = re.split(f"{start}(?:(?!{start}).)*?{end}", body, maxsplit=1, flags=re.DOTALL)
     room = MAX_BYTES - len("".join([before, *after]).encode())
-    card = _joined(*score_card.paragraphs(run, spend), room=room)
+    card = joined(*score_card.paragraphs(run, spend), room=room)
     section = f"{start}\n\n{card or 'This commit has no Quality Score yet.'}\n\n{end}"
     return "".join([before, "" if after else "\n\n", section, *after])
 
 
-def line_comment(run: Run, finding: Finding) -> str:
-    return f"{marker(run, 'finding', finding.id)}\n{_in_full(finding)}"
-
-
-def review_body(run: Run, round_: Round, on_lines: Collection[Finding], usd: float) -> str:
-    """Lists every new finding, and spells out those that could not be put on their lines."""
-    gates = (run.gate(round_.subject, validator) for validator in round_.validators)
-    cycles = max(gates, key=lambda gate: gate.cycles)
-    facts = [
-        f"**{round_verdict(run, round_)}**",
-        " and ".join(map(name_of, round_.assessments or round_.validators)),
-        *([named(round_.subject)] if run.is_full else []),
-        *([f"cycle {cycles_used(cycles)}"] if cycles.cycles else []),
-        code_span(round_.span.head[:7]),
-        *([] if round_.failure else [files_read(round_.coverage)]),
-        f"{dollars(usd)} so far",
-    ]
-    new = in_order(run.newest_findings)
-    return _joined(
-        " · ".join(facts),
-        "\n".join(f"{number}. {_headline(finding)}" for number, finding in enumerate(new, 1)),
-        "\n".join(f"- {_confirmation(finding)}" for finding in run.reconsidered),
-        *(
-            f"**{capitalised(name_of(role))}:** {escape_line(said.summary)}"
-            for role, said in round_.assessments.items()
-        ),
-        _how_to_fix(run) if run.blockers else "",
-        *(f"---\n\n{_in_full(finding)}" for finding in new if finding not in on_lines),
-    )
-
-
 def status(run: Run, usd: float) -> str:
     where = f" · #{run.pull}" if run.pull else ""
-    return _joined(
+    return joined(
         f"**{standing(run).title}**{where} · {dollars(usd)} so far",
         _course(run),
         _edit_warning(run) if run.position and run.at.issue_edited else "",
@@ -132,16 +98,16 @@ def _edit_warning(run: Run) -> str:
 
 def check_page(runs: Sequence[tuple[Run, Mapping[str, float]]]) -> str:
     paragraphs = (paragraph for run, spend in runs for paragraph in _run_page(run, spend))
-    return _joined(*paragraphs) or "Nothing is left to do here."
+    return joined(*paragraphs) or "Nothing is left to do here."
 
 
 def call_for_help(run: Run) -> str:
     assert run.wait
     where = f" on #{run.pull}" if run.issue and run.pull else ""
-    return _joined(
+    return joined(
         f"{_addressed(run)}Gatecrew has stopped{where}.",
         _what_next(run),
-        *(map(_both_positions, run.blockers) if run.wait.cause in _DISPUTES else ()),
+        *(map(finding_text.both_positions, run.blockers) if run.wait.cause in _DISPUTES else ()),
     )
 
 
@@ -154,25 +120,19 @@ def _addressed(run: Run) -> str:
 
 
 def _run_page(run: Run, spend: Mapping[str, float]) -> tuple[str, ...]:
-    skipped = run.coverage.skipped if run.coverage else {}
     read = [files_read(run.coverage)] if run.coverage else []
     still_open = in_order(run.open_findings(*run.gates))
     return (
         f"### #{run.pull}: {standing(run).title}",
         " · ".join([*read, f"{dollars(sum(spend.values()))} spent"]),
+        ADVISORY if run.position and run.at.advisory else "",
         _what_next(run),
         gate_tables.in_full(run),
         *score_card.paragraphs(run, spend),
-        *(f"---\n\n{_in_full(finding)}" for finding in still_open),
-        "\n".join(_settled(item) for item in run.findings if not item.open),
-        "\n".join(f"- Skipped {code_span(path)}: {why}" for path, why in skipped.items()),
+        *(text for finding in still_open for text in finding_text.under_a_rule(finding)),
+        *finding_text.closed([item for item in as_one(run.findings) if not item.open]),
+        *(finding_text.files_not_read(run.coverage) if run.coverage else ()),
     )
-
-
-def _settled(finding: Finding) -> str:
-    if finding.waived:
-        return f"- Waived by QA: {_headline(finding)} → {escape_line(finding.reply)}"
-    return f"- Settled: {_headline(finding)}"
 
 
 def _what_next(run: Run) -> str:
@@ -182,14 +142,14 @@ def _what_next(run: Run) -> str:
         return f"To start again, put the `{FEATURE_LABEL}` label on an open issue."
     if run.wait:
         items = (f"{n}. {escape_line(item)}" for n, item in enumerate(question_for(run), 1))
-        return _joined(escape(run.wait.reason), "\n".join(items), _NEXT_STEPS[run.wait.cause])
+        return joined(escape(run.wait.reason), "\n".join(items), _NEXT_STEPS[run.wait.cause])
     return {
         "success": "Every gate has passed. Merging is up to you.",
-        "failure": _how_to_fix(run),
+        "failure": how_to_fix(run),
     }.get(standing(run).state, "There is nothing for you to do yet.")
 
 
-def _how_to_fix(run: Run) -> str:
+def how_to_fix(run: Run) -> str:
     if run.at.unpushable:
         return "Push a fix to have it reviewed again."
     if run.may_push:
@@ -197,42 +157,3 @@ def _how_to_fix(run: Run) -> str:
     return (
         f"Push a fix, or have one pushed: comment `/gatecrew fix` or add the label `{FIX_LABEL}`."
     )
-
-
-def _headline(finding: Finding) -> str:
-    severity, place = finding.severity.title(), code_span(finding.place)
-    return f"**{severity}** `{finding.id}` {place} {escape_line(finding.title)}"
-
-
-def _in_full(finding: Finding) -> str:
-    remedy = escape(f"**To settle it:**\n{finding.remedy}")
-    return "\n\n".join([_headline(finding), escape(finding.body), remedy])
-
-
-def _confirmation(finding: Finding) -> str:
-    state = "Still open" if finding.open else "Waived" if finding.waived else "Settled"
-    words = " → ".join(filter(None, (finding.title, finding.reply)))
-    return f"**{state}** `{finding.id}` {escape_line(words)}"
-
-
-def _both_positions(finding: Finding) -> str:
-    return "\n\n".join(
-        [
-            f"---\n\n{_headline(finding)}",
-            f"**{capitalised(who(finding.role))}:**",
-            escape(finding.reply or finding.body),
-            f"**The {producer_of(finding.subject)}:**",
-            escape(finding.answer) or "Had no cycle left to answer this.",
-        ]
-    )
-
-
-def _joined(*paragraphs: str, room: int = MAX_BYTES) -> str:
-    """Whole paragraphs only, since half of a code block would let its text out as markup."""
-    kept = []
-    for paragraph in filter(None, paragraphs):
-        if (room := room - len(paragraph.encode()) - 2) < 0:
-            kept.append("The rest is left out, as GitHub takes no more.")
-            break
-        kept.append(paragraph)
-    return "\n\n".join(kept)

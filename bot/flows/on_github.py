@@ -3,14 +3,16 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from bot.analysis.project import read_config
 from bot.core.budget import Ledger
 from bot.core.check import check_for
+from bot.core.diff import Diff
 from bot.core.errors import GatecrewError
 from bot.core.events import FEATURE_LABEL, NEEDS_HUMAN_LABEL
-from bot.core.findings import Finding
 from bot.core.naming import BRANCHES, branch_name
 from bot.core.outbox import Draft, Round
 from bot.core.position import Position, Shown
@@ -18,12 +20,14 @@ from bot.core.run import Run
 from bot.core.subjects import CHANGE
 from bot.core.text import digest, inert
 from bot.core.trace import final_score
-from bot.core.values import Span
+from bot.core.twins import as_one
+from bot.core.values import Request, Span
 from bot.flows import markdown
+from bot.flows.review_text import ReviewText
 from bot.github.api import RefusedError
-from bot.github.repository import GitHubRepository, Issue, LineComment, Pull
+from bot.github.repository import GitHubRepository, Issue, Pull
 from bot.workspace.remote import Remote
-from bot.workspace.repository import Author
+from bot.workspace.repository import Author, Repository
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +67,7 @@ class GitHubPublisher:
             branch=branch_name(run, tips),
             base_branch=default,
             trusted=start,
+            base_tip=start,
         )
 
     def _of_pull(self, run: Run, pull: Pull) -> Position:
@@ -72,12 +77,15 @@ class GitHubPublisher:
         tips = self.remote.tips(default, pull.base_branch, pull.branch)
         # Just after a push the API can still give the old head; git cannot.
         head = pull.head if pull.from_fork else tips.get(pull.branch, pull.head)
-        base = _tip(tips, pull.base_branch)
+        base, trusted = _tip(tips, pull.base_branch), _tip(tips, default)
+        repository = self.remote.obtain(base, head, trusted)
         return Position(
-            span=self.remote.obtain(base, head).span(base, head),
+            span=repository.span(base, head),
             branch=pull.branch,
             base_branch=pull.base_branch,
-            trusted=_tip(tips, default),
+            trusted=trusted,
+            base_tip=base,
+            advisory=_is_advisory(run, repository, trusted),
             open=pull.open,
             draft=pull.draft,
             labels=pull.labels,
@@ -95,34 +103,17 @@ class GitHubPublisher:
             markdown.pull_body(run, draft),
         )
 
+    def linked_issues(self, run: Run) -> tuple[Request, ...]:
+        return self.github.linked_issues(run.request.body) if run.kind == "review" else ()
+
     def post(self, run: Run, round_: Round) -> None:
         assert run.pull
-        pull, span, usd = run.pull, round_.span, self._usd(run)
-        on_lines = self._line_comments(run, span)
-        marker = markdown.marker(run, "round", run.rounds, span.head)
-        try:
-            body = markdown.review_body(run, round_, on_lines, usd)
-            self.github.review(pull, span.head, marker, body, list(on_lines.values()))
-        except RefusedError as error:
-            if error.status != 422:
-                raise
-            # GitHub cut its hunks differently, and does not say which line it refused.
-            self.github.review(
-                pull, span.head, marker, markdown.review_body(run, round_, (), usd), []
-            )
-
-    def _line_comments(self, run: Run, span: Span) -> dict[Finding, LineComment]:
-        if not (findings := run.newest_findings):
-            return {}
-        diff = self.remote.obtain(span.head).diff(span.base, span.head)
-        return {
-            finding: LineComment(
-                file.path, finding.line, file.side, markdown.line_comment(run, finding)
-            )
-            for finding in findings
-            if (file := diff.by_path.get(finding.path or ""))
-            if finding.line and file.shows(finding.line)
-        }
+        span, diff = round_.span, Diff(())
+        if run.newest_findings:
+            diff = self.remote.obtain(span.head).diff(span.base, span.head)
+        web_url = self.github.origin.clone_url.removesuffix(".git")
+        text = ReviewText(run, round_, diff, web_url, self._usd(run))
+        self.github.review(run.pull, span.head, text.versions())
 
     def finish(self, run: Run) -> None:
         assert run.pull
@@ -151,7 +142,9 @@ class GitHubPublisher:
         return shown
 
     def _show_threads(self, run: Run, shown: Shown) -> Shown:
-        settled = frozenset(item.id for item in run.findings if item.round and not item.open)
+        settled = frozenset(
+            item.id for item in as_one(run.findings) if item.settled_at and item.reconsidered_in
+        )
         if run.pull and (new := settled - shown.resolved):
             markers = tuple(markdown.marker(run, "finding", name) for name in new)
             self.github.resolve_threads(run.pull, markers)
@@ -224,6 +217,14 @@ def _tip(tips: dict[str, str], branch: str) -> str:
     if branch not in tips:
         raise GatecrewError(f"The repository has no branch {branch}. Push a commit to it first.")
     return tips[branch]
+
+
+def _is_advisory(run: Run, repository: Repository, trusted: str) -> bool:
+    """A config that cannot be read changes nothing here. The review will say what is wrong."""
+    if not run.position or run.at.trusted != trusted:
+        with suppress(GatecrewError):
+            return read_config(repository, trusted).review.mode == "advisory"
+    return bool(run.position and run.at.advisory)
 
 
 def _why_called_off(issue: Issue) -> str | None:

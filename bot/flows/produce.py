@@ -6,6 +6,7 @@ from functools import partial
 
 from bot.agents.roles import producer
 from bot.analysis.documents import guides
+from bot.analysis.house_rules import read_house_rules
 from bot.analysis.project import read_config
 from bot.core import transitions
 from bot.core.commands import Commands
@@ -49,13 +50,19 @@ def produce(crew: Crew, run: Run, subjects: tuple[str, ...], gates: tuple[Gate, 
 def _delegations(
     crew: Crew, run: Run, subjects: tuple[str, ...], findings: tuple[Finding, ...]
 ) -> list[Delegation]:
-    repository, role = crew.repository(run), producer(subjects[0])
+    repository, role = crew.repository(run, run.at.base_tip), producer(subjects[0])
     config = read_config(repository, run.at.trusted)
     commands = prepare_sandbox(crew, run, repository) if is_code(subjects[0]) else Commands()
-    found = guides(repository, run.at.trusted)
+    changed = repository.changed_paths(run.at.span.base, run.at.span.head)
+    # An agent reads its guides on the branch, where the change could have reworded them.
+    found = tuple(path for path in guides(repository, run.at.trusted) if path not in changed)
+    rulebook = read_house_rules(repository, run.at.base_tip)
+    rules = rulebook.concerning([*changed, *(path for task in run.tasks for path in task.files)])
     return [
         role.delegate(
-            inputs_for(run, subject).but(findings=findings, commands=commands, guides=found),
+            inputs_for(run, subject).but(
+                findings=findings, commands=commands, guides=found, rules=rules
+            ),
             crew.model(config, role.name),
             crew.account(run, role.name, subject),
             can_run=not crew.bench.workshop.sandbox.unavailable,

@@ -1,152 +1,186 @@
-"""Having a subject analysed, and judged by the critic, the reviewer or QA."""
+"""Having a subject analysed, and read by the critic, the reviewer or QA."""
 
-from collections.abc import Iterable
-from typing import get_args
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import zip_longest
 
-from bot.agents.roles import Role, judge
-from bot.analysis.documents import design_system
-from bot.analysis.project import read_config
-from bot.analysis.static import scan
-from bot.core import verdicts
-from bot.core.budget import Cap, worst_case
-from bot.core.config import RepositoryConfig
-from bot.core.delegation import Delegation, Inputs
-from bot.core.diff import Diff
+from bot.agents.roles import ROLES
+from bot.analysis.suggestions import applies_cleanly
+from bot.core import rounds
+from bot.core.delegation import Delegation, Report
 from bot.core.errors import GatecrewError
+from bot.core.estimate import in_waves
 from bot.core.gates import Gate
-from bot.core.outbox import Coverage, Round
-from bot.core.paths import is_ui
+from bot.core.outbox import Reading, Round
 from bot.core.run import Run
-from bot.core.text import dollars
-from bot.core.values import Judge, Value
+from bot.core.submissions import Assessment, NewFinding
+from bot.core.values import Judge
 from bot.core.wording import capitalised, who
-from bot.flows.briefing import inputs_for
+from bot.flows.challenge import challenge
 from bot.flows.crew import Crew
-from bot.workspace.repository import Repository
-
-CHARACTERS_PER_TOKEN = 3
-
-
-class Plan(Value):
-    round: Round  # with what code found, and as yet no judge's word
-    delegations: dict[Judge, Delegation]
+from bot.flows.review_plan import Assignment, Plan, Planner
 
 
 def assess(crew: Crew, run: Run, gates: tuple[Gate, ...]) -> Run:
-    plan = crew.step("plan review", Plan, lambda: _plan(crew, run, gates))
-    reports = crew.bench.durable.parallel(list(plan.delegations.values()))
-    round_ = Round.model_validate(
-        dict(plan.round)
-        | {
-            "assessments": {
-                role: report.submission
-                for role, report in zip(plan.delegations, reports, strict=True)
-                if not report.failure
-            }
-        }
-    )
-    failures = [report.failure for report in reports if report.failure] + [
-        f"{capitalised(who(role))} could not judge the whole change. {said.summary}"
-        for role, said in round_.assessments.items()
-        if said.verdict == "incomplete"
-    ]
-    if failures and not round_.assessments and not (round_.scan and round_.scan.hits):
-        raise GatecrewError(failures[0])
-    return run.but(outbox=round_.but(failure=next(iter(failures), None)))
+    """A review that is overtaken stops spending, and leaves the run as it was."""
+    plan = crew.step("plan review", Plan, lambda: Planner(crew, run, gates).plan())
+    readers = Readers(crew, run, plan)
+    if not readers.read():
+        return run
+    round_ = readers.round
+    has_news = round_.scan and round_.scan.hits
+    if round_.failure and not (has_news or any(r.assessments for r in round_.readings.values())):
+        raise GatecrewError(round_.failure)
+    return run.but(outbox=challenge(crew, run, round_, plan.inputs))
 
 
 def post(crew: Crew, run: Run, round_: Round) -> Run:
-    after = verdicts.assessed(run, round_)
-    crew.effect("post", lambda: crew.publisher.post(after, round_))
+    after = rounds.assessed(run, round_)
+    if round_.readings or after.newest_findings or not round_.carried:
+        crew.effect("post", lambda: crew.publisher.post(after, round_))
     return after
 
 
-def _plan(crew: Crew, run: Run, gates: tuple[Gate, ...]) -> Plan:
-    subject, validators = gates[0].subject, [gate.validator for gate in gates]
-    inputs = inputs_for(run, subject)
-    repository = crew.repository(run, inputs.span.base)
-    config = read_config(repository, inputs.trusted)
-    diff = repository.diff(inputs.span.base, inputs.span.head).within(inputs.paths)
-    roles = {name: judge(name, subject) for name in get_args(Judge) if name in validators}
-    since = {name: _last_judged(repository, run, run.gate(subject, name)) for name in roles}
-    first_reads = [
-        (role, crew.model(config, name)) for name, role in roles.items() if not since[name]
-    ]
-    _check_affordable(first_reads, diff, crew.account(run, "critic", subject).cap)
+class Readers:
+    """The parts are read in waves. Then each role that has read all of its own judges the whole."""
 
-    skipped = {file.path: file.skip_reason for file in diff.files if file.skip_reason}
-    round_ = Round(
-        subject=subject,
-        span=run.at.span,
-        version=run.version_of(subject),
-        coverage=Coverage(files=len(diff.files), skipped=skipped),
-    )
-    if "static" in validators:
-        crew.bench.progress("harness", "static analysis")
-        trusted = crew.trusted_tree(run)
-        found = scan(crew.bench.workshop, repository, inputs.span, diff, trusted, config.analysis)
-        round_ = round_.but(scan=found)
-    if "qa" in validators and (evidence := run.evidence_for(subject)):
-        round_ = round_.but(observations=evidence.within(inputs.paths).observations)
-    if "reviewer" in validators:
-        inputs = _with_design_system(inputs, diff, repository, config)
-    if path := inputs.documents.get(subject):
-        people = repository.authors(inputs.span, path) - {crew.publisher.author.email}
-        inputs = inputs.but(edited_by_people=bool(people))
-    informed = verdicts.assessed(run, round_)
-    delegations = {
-        name: role.delegate(
-            _for_judge(informed, name, inputs.but(since=since[name])),
-            crew.model(config, name),
-            crew.account(run, name, subject),
+    def __init__(self, crew: Crew, run: Run, plan: Plan) -> None:
+        self._crew, self._run, self._plan = crew, run, plan
+        self._parts: dict[Judge, dict[int, Assessment]] = {name: {} for name in plan.assignments}
+        self._wholes: dict[Judge, Assessment] = {}
+        self._consulted: set[str] = set()
+        self._failures: list[str] = []
+
+    def read(self) -> bool:
+        """False if the change moved on meanwhile."""
+        assignments = self._plan.assignments
+        # A part's two readers go side by side, so that the second finds its diff in the cache.
+        turns = zip_longest(*([(name, d) for d in assignments[name].parts] for name in assignments))
+        queue = [job for turn in turns for job in turn if job]
+        for wave in in_waves(queue, self._plan.width):
+            if not self._hear(wave):
+                break
+            if self._crew.is_overtaken(self._run):
+                return False
+        self._hear([(name, self._whole(name)) for name in assignments if not self._owes(name)])
+        return True
+
+    def _owes(self, name: Judge) -> bool:
+        return bool(self._plan.assignments[name].parts and self._unread(name))
+
+    def _whole(self, name: Judge) -> Delegation:
+        whole = self._plan.assignments[name].whole
+        assert whole.inputs.excerpt
+        summaries = tuple(said.summary for said in self._parts[name].values())
+        excerpt = whole.inputs.excerpt.but(summaries=summaries)
+        return whole.but(inputs=whole.inputs.but(excerpt=excerpt))
+
+    def _hear(self, wave: Sequence[tuple[Judge, Delegation]]) -> bool:
+        """Whether anyone answered."""
+        earlier = rounds.before_merging(self._run, self._plan.round)
+        so_far = rounds.before_merging(self._run, self.round)
+        delegations = [_briefed(name, delegation, earlier, so_far) for name, delegation in wave]
+        reports = self._crew.bench.durable.parallel(delegations)
+        for (name, delegation), report in zip(wave, reports, strict=True):
+            self._take(name, delegation, report)
+        return not all(report.failure for report in reports)
+
+    def _take(self, name: Judge, delegation: Delegation, report: Report) -> None:
+        if report.failure:
+            self._failures.append(report.failure)
+            return
+        said = ROLES[delegation.brief].output.model_validate(report.submission)
+        assert isinstance(said, Assessment) and delegation.inputs.excerpt
+        if said.verdict == "incomplete":
+            role = capitalised(who(name))
+            self._failures.append(f"{role} could not judge the whole change. {said.summary}")
+        assignment = self._plan.assignments[name]
+        said = said.but(findings=self._vetted(f for f in said.findings if _is_due(f, assignment)))
+        self._consulted.update(report.consulted)
+        if part := delegation.inputs.excerpt.part:
+            self._parts[name][part - 1] = said
+        else:
+            self._wholes[name] = said
+
+    def _vetted(self, findings: Iterable[NewFinding]) -> tuple[NewFinding, ...]:
+        """A replacement that would not apply cleanly is dropped. The remedy still stands."""
+
+        def applies(item: NewFinding) -> bool:
+            with suppress(GatecrewError):
+                repository, head = self._crew.repository(self._run), self._run.at.span.head
+                if item.line and item.replacement is not None:
+                    content = repository.read(head, item.path) or b""
+                    return applies_cleanly(
+                        item.path, content, item.line, item.quote, item.replacement
+                    )
+            return False
+
+        def vetted(item: NewFinding) -> NewFinding:
+            if item.replacement is None or self._crew.step("vet", bool, lambda: applies(item)):
+                return item
+            return item.but(replacement=None)
+
+        return tuple(map(vetted, findings))
+
+    def _unread(self, name: Judge) -> set[str]:
+        assignment = self._plan.assignments[name]
+        return {
+            path
+            for number, paths in enumerate(assignment.paths)
+            if not _is_finished(
+                self._parts[name].get(number) if assignment.parts else self._wholes.get(name)
+            )
+            for path in paths
+        }
+
+    @property
+    def round(self) -> Round:
+        round_, names = self._plan.round, self._plan.assignments
+        unread = {path for name in names if name != "qa" for path in self._unread(name)}
+        return round_.but(
+            readings={name: self._reading(name) for name in names},
+            coverage=round_.coverage.but(unread=tuple(sorted(unread & self._plan.changed))),
+            failure=next(iter(self._failures), None),
         )
-        for name, role in roles.items()
-    }
-    return Plan(round=round_, delegations=delegations)
 
-
-def _for_judge(run: Run, name: Judge, inputs: Inputs) -> Inputs:
-    gates = run.gates_of(inputs.subject)
-    others = (gate for gate in gates if gate.validator not in (name, "score", "person"))
-    evidence = run.evidence_for(inputs.subject)
-    if evidence and name != "qa":
-        evidence = evidence.but(passed=(), coverage=None)
-    return inputs.but(
-        findings=run.open_findings(run.gate(inputs.subject, name)),
-        caught=run.open_findings(*others),
-        evidence=evidence and evidence.within(inputs.paths),
-    )
-
-
-def _with_design_system(
-    inputs: Inputs, diff: Diff, repository: Repository, config: RepositoryConfig
-) -> Inputs:
-    if not any(map(is_ui, diff.by_path)):
-        return inputs
-    return inputs.but(design_system=design_system(repository, inputs.trusted, config.flow))
-
-
-def _check_affordable(readers: Iterable[tuple[Role, str]], diff: Diff, cap: Cap) -> None:
-    """Paying for one judge when the other cannot start would buy no verdict."""
-    tokens = len(diff.numbered()) // CHARACTERS_PER_TOKEN
-    needed = sum(worst_case(model, tokens, role.tokens_per_turn) for role, model in readers)
-    if needed > cap.usd:
-        raise GatecrewError(
-            f"Reading this change could cost {dollars(needed)}, which is over the cap of "
-            f"{dollars(cap.usd)}. Split the change, or raise {cap.setting}."
+    def _reading(self, name: Judge) -> Reading:
+        parts, whole = tuple(self._parts[name].values()), self._wholes.get(name)
+        assignments = self._plan.assignments.values()
+        # Shared by the roles, so that they go on reading the same text from one cache entry.
+        relied_on = self._consulted.union(*(each.seen.relied_on for each in assignments))
+        seen = self._plan.assignments[name].seen.but(
+            unread=tuple(sorted(self._unread(name))),
+            as_a_whole=_is_finished(whole),
+            relied_on=tuple(sorted(relied_on)),
         )
+        has_read = any(map(_is_finished, (*parts, whole)))
+        return Reading(parts=parts, whole=whole, seen=seen if has_read else None)
 
 
-def _last_judged(repository: Repository, run: Run, gate: Gate) -> str | None:
-    """The commit that the role may go on from: only if the subject has just grown since.
+def _is_finished(said: Assessment | None) -> bool:
+    return said is not None and said.verdict != "incomplete"
 
-    QA always starts over, as each proof must hold on the last commit.
-    """
-    verdict = gate.verdict
-    if not verdict or gate.validator == "qa" or verdict.span.base != run.at.span.base:
-        return None
-    if verdict.version.basis != run.version_of(gate.subject).basis:
-        return None
-    return (
-        verdict.span.head if repository.is_ancestor(verdict.span.head, run.at.span.head) else None
+
+def _is_due(finding: NewFinding, assignment: Assignment) -> bool:
+    """Reviews must come to an end, so code that has passed gets no fresh minor finding."""
+    if finding.severity == "blocking" or assignment.fresh is None:
+        return True
+    if finding.path not in assignment.fresh:
+        return False
+    lines = assignment.fresh[finding.path]
+    return lines is None or finding.line is None or finding.line in lines
+
+
+def _briefed(name: Judge, delegation: Delegation, earlier: Run, so_far: Run) -> Delegation:
+    """Whoever judges the whole confirms the role's open findings. All are told of the rest."""
+    inputs = delegation.inputs
+    assert inputs.excerpt
+    gates = [g for g in so_far.gates_of(inputs.subject) if g.validator not in ("score", "person")]
+    own = () if inputs.excerpt.part else earlier.open_findings(earlier.gate(inputs.subject, name))
+    confirming = {finding.id for finding in own}
+    caught = tuple(
+        finding
+        for finding in so_far.findings_of(*gates)
+        if (finding.open or finding.withdrawn) and finding.id not in confirming
     )
+    return delegation.but(inputs=inputs.but(findings=own, caught=caught))

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 from urllib.parse import quote, urlsplit
@@ -60,9 +60,21 @@ class Pull(Issue):
 @dataclass(frozen=True)
 class LineComment:
     path: str
-    line: int
     side: Side
+    lines: tuple[int, int]  # the first and the last
     body: str
+
+    @property
+    def fields(self) -> Json:
+        first, last = self.lines
+        start = {"start_line": first, "start_side": self.side} if first < last else {}
+        return {"path": self.path, "side": self.side, "line": last, "body": self.body, **start}
+
+
+@dataclass(frozen=True)
+class Review:
+    pages: dict[str, str]  # by marker; each is posted as a review, the first with the comments
+    comments: list[LineComment]
 
 
 class GitHubRepository:
@@ -181,20 +193,28 @@ class GitHubRepository:
                 return comment
         return int(self._api.send("POST", path, body=body)["id"])
 
-    def review(
-        self, number: int, commit: str, marker: str, text: str, comments: Sequence[LineComment]
-    ) -> None:
-        # Always COMMENT: the check is the gate, and an App may not approve its own pull request.
+    def review(self, number: int, commit: str, versions: Sequence[Review]) -> None:
+        """Post the first version that GitHub takes, or finish the one that was begun."""
         path = f"{self._root}/pulls/{number}/reviews"
-        if not self._find(path, marker):
-            self._api.send(
-                "POST",
-                path,
-                commit_id=commit,
-                event="COMMENT",
-                body=f"{marker}\n{text}",
-                comments=[asdict(comment) for comment in comments],
-            )
+        ours = (post for post in self._api.pages(path) if self._is_ours(post))
+        posted = {(post["body"] or "").partition("\n")[0].rstrip() for post in ours}
+        *hopeful, last = [each for each in versions if posted & {*each.pages}] or versions
+        for review in hopeful:
+            try:
+                return self._post_review(path, commit, review, posted)
+            except RefusedError as error:
+                if error.status != 422:
+                    raise
+        return self._post_review(path, commit, last, posted)
+
+    def _post_review(self, path: str, commit: str, review: Review, posted: set[str]) -> None:
+        comments = [comment.fields for comment in review.comments]
+        for marker, text in review.pages.items():
+            if marker not in posted:
+                # Always COMMENT: the check is the gate, and an App may not approve its own work.
+                fields = {"commit_id": commit, "event": "COMMENT", "comments": comments}
+                self._api.send("POST", path, body=f"{marker}\n{text}", **fields)
+            comments = []
 
     def resolve_threads(self, number: int, markers: tuple[str, ...]) -> None:
         for thread in list(self._threads(number)):

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from bot.core.delegation import Delegation, Report
 from bot.core.durable import Durable
 from bot.core.errors import GatecrewError, OutageError
+from bot.core.estimate import in_waves
 from bot.core.values import MAX_AGENTS_AT_ONCE, Json
 
 T = TypeVar("T")
@@ -29,9 +30,9 @@ class Checkpoints(Durable):
 
     def parallel(self, delegations: Sequence[Delegation]) -> list[Report]:
         reports = []
-        for first in range(0, len(delegations), MAX_AGENTS_AT_ONCE):
-            wave = list(map(self._start_agent, delegations[first : first + MAX_AGENTS_AT_ONCE]))
-            reports += [Report.model_validate(agent.get_result()) for agent in wave]
+        for wave in in_waves(delegations, MAX_AGENTS_AT_ONCE):
+            agents = list(map(self._start_agent, wave))
+            reports += [Report.model_validate(agent.get_result()) for agent in agents]
         return reports
 
 

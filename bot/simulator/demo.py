@@ -14,7 +14,9 @@ from bot.simulator.model import MessagesApi
 from bot.simulator.model.replies import call, together
 from bot.workspace.sandbox import COVERAGE_NAME, REPORT_NAME, WORK, Job, Outcome, capture
 
-_ROLE = re.compile(r"^You are (?:the analyst, sizing|the \w+\.|QA\.)", re.MULTILINE)
+_ROLE = re.compile(
+    r"^You are (?:the analyst, sizing|the \w+, answering|the \w+\.|QA\.)", re.MULTILINE
+)
 _TASK = re.compile(r"^This is task T\d+ alone", re.MULTILINE)
 
 

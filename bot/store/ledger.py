@@ -1,8 +1,10 @@
 """Spend, reserved and settled in the database, so that caps hold across agents."""
 
+from typing import Any
+
 import sqlalchemy as sa
 
-from bot.core.budget import Account, Cap, Spend
+from bot.core.budget import Account, Cap, Room, Spend
 from bot.core.values import RoleName
 from bot.store.database import Engine, now
 from bot.store.schema import spend
@@ -16,10 +18,15 @@ class StoredLedger:
         self._installation = installation
         self._daily_cap = daily_cap
 
+    def room(self, account: Account) -> Room:
+        with self._engine.connect() as connection:
+            rooms = [
+                Room(cap=cap, usd=max(cap.usd - (connection.scalar(booked) or 0), 0))
+                for cap, booked in self._caps(account)
+            ]
+        return min(rooms, key=lambda room: room.usd)
+
     def reserve(self, account: Account, role: RoleName, usd: float) -> int:
-        midnight = now().replace(hour=0, minute=0, second=0, microsecond=0)
-        today = (spend.c.installation == self._installation) & (spend.c.reserved_at >= midnight)
-        this_account = (spend.c.run == account.run) & (spend.c.account == account.name)
         row = spend.insert().values(
             **dict(Spend(cost_usd=usd)),
             installation=self._installation,
@@ -33,10 +40,17 @@ class StoredLedger:
         with self._engine.begin() as connection:
             # Writing first takes the lock, so no other reservation can slip in before the sums.
             entry: int = connection.execute(row.returning(spend.c.id)).scalar_one()
-            for cap, calls in ((account.cap, this_account), (self._daily_cap, today)):
-                others = sa.select(sa.func.sum(spend.c.cost_usd)).where(calls, spend.c.id != entry)
-                cap.check(connection.scalar(others) or 0, usd)
+            for cap, booked in self._caps(account):
+                cap.check(connection.scalar(booked.where(spend.c.id != entry)) or 0, usd)
         return entry
+
+    def _caps(self, account: Account) -> list[tuple[Cap, sa.Select[Any]]]:
+        """Each with the query for what is spent or reserved under it."""
+        midnight = now().replace(hour=0, minute=0, second=0, microsecond=0)
+        today = (spend.c.installation == self._installation) & (spend.c.reserved_at >= midnight)
+        this_account = (spend.c.run == account.run) & (spend.c.account == account.name)
+        booked = sa.select(sa.func.sum(spend.c.cost_usd))
+        return [(account.cap, booked.where(this_account)), (self._daily_cap, booked.where(today))]
 
     def settle(self, entry: int, cost: Spend) -> None:
         with self._engine.begin() as connection:

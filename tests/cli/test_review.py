@@ -49,7 +49,21 @@ def test_it_reviews_from_the_merge_base(project, cast):
 
     assert (status, result["verdict"], result["head"]) == (1, "changes_requested", head)
     assert [file["path"] for file in result["files"]] == ["shop.py"]
-    assert result["findings"] == [{"id": "C1", "role": "critic"} | finding("Too cheap")]
+    assert result["findings"] == [
+        {
+            "id": "C1",
+            "role": "critic",
+            "severity": "blocking",
+            "path": "shop.py",
+            "line": 2,
+            "title": "Too cheap",
+            "body": "So: Too cheap",
+            "remedy": "Put it right.",
+            "also": [],
+            "challenge": "The verifier could not refute it. I call it unsure.",
+            "reproduction": None,
+        }
+    ]
 
 
 def test_usage_is_what_the_service_billed(project, cast):
@@ -83,7 +97,7 @@ def test_text_goes_to_standard_output_and_progress_to_standard_error(project, ca
 
 def test_sarif_has_each_finding_at_its_place(project, cast):
     project.write({"a b.py": "x = 1\n"})
-    cast.critic.rejects(finding("Wrong", path="a b.py", line=1))
+    cast.critic.rejects(finding("Wrong", path="a b.py", line=1, quote="x = 1"))
     cast.reviewer.approves(finding("Vague", "minor", path="a b.py", line=None))
 
     result = project.gatecrew("review", "--format", "sarif")

@@ -8,19 +8,27 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.core import moves, steering, transitions, verdicts
+from bot.core import moves, rounds, steering, transitions, verdicts
+from bot.core.challenges import Challenge
 from bot.core.check import standing
 from bot.core.delegation import Edits
 from bot.core.evidence import Evidence, PassedTest
 from bot.core.gates import MAX_CYCLES
 from bot.core.leave import Leave
-from bot.core.outbox import Commit, Coverage, Draft, Round
+from bot.core.outbox import Commit, Coverage, Draft, Reading, Round
 from bot.core.papers import read_papers
 from bot.core.position import Position
 from bot.core.run import Run, new_feature, new_review
 from bot.core.scan import Hit, Scan
 from bot.core.sizing import Sizing
-from bot.core.submissions import Answer, Assessment, Confirmation, NewFinding, Validation
+from bot.core.submissions import (
+    Answer,
+    Assessment,
+    Confirmation,
+    NewFinding,
+    Validation,
+    Verification,
+)
 from bot.core.values import Request, Span
 from tests.support.cast import finding, proof
 from tests.support.feature import ONE_REQUIREMENT, task
@@ -39,7 +47,8 @@ HIT = Hit(key="k", aspect="security", path="a.py", title="Unsafe", body="", reme
 
 
 def at(head, base="base"):
-    return Position(span=Span(base=base, head=head), branch="b", base_branch="main", trusted="t")
+    span = Span(base=base, head=head)
+    return Position(span=span, branch="b", base_branch="main", trusted="t", base_tip="t")
 
 
 class Game:
@@ -90,11 +99,12 @@ class Game:
             case moves.Assess(gates):
                 return run.but(outbox=self.round(gates))
             case moves.Post(round_):
-                for role, said in round_.assessments.items():
-                    self.note(round_.subject, role, said.verdict == "approved")
+                for role, reading in round_.readings.items():
+                    last_word = round_.rebuttals.get(role, reading.whole)
+                    self.note(round_.subject, role, last_word.verdict == "approved")
                 if round_.scan:
                     self.note(round_.subject, "static", not round_.scan.hits)
-                return verdicts.assessed(run, round_)
+                return rounds.assessed(run, round_)
             case moves.Compute(gate):
                 return verdicts.computed(run, gate)
             case moves.Stop(cause, reason):
@@ -127,14 +137,33 @@ class Game:
         run, subject = self.run, gates[0].subject
         judges = [gate for gate in gates if gate.validator != "static"]
         scan = Scan(span=run.at.span, hits=[HIT] * self.by_chance(0.1), unread={})
-        return Round(
+        round_ = Round(
             subject=subject,
             span=run.at.span,
             version=run.version_of(subject),
             coverage=Coverage(files=1, skipped={}),
             scan=scan if len(judges) < len(gates) else None,
-            assessments={gate.validator: self.assessment(gate) for gate in judges},
+            readings={gate.validator: Reading(whole=self.assessment(gate)) for gate in judges},
         )
+        return self.challenged(round_)
+
+    def challenged(self, round_):
+        news = rounds.before_merging(self.run, round_).newest_findings
+        doubted = [item for item in news if not item.key and self.by_chance(0.3)]
+        rebuttals = {}
+        for item in doubted:
+            status, word = self.random.choice(
+                [("open", "changes_requested"), ("withdrawn", "approved")]
+            )
+            ruling = Confirmation(id=item.id, status=status, note="So.")
+            rebuttals[item.role] = Assessment(verdict=word, summary="So.", confirmations=[ruling])
+        challenges = {
+            item.id: Challenge(
+                said=Verification(outcome=self.random.choice(["refuted", "older"]), summary="No.")
+            )
+            for item in doubted
+        }
+        return round_.but(challenges=challenges, rebuttals=rebuttals)
 
     def assessment(self, gate):
         earlier = self.run.open_findings(gate)
@@ -192,8 +221,8 @@ def test_every_game_ends_and_is_green_only_on_approvals_of_what_stands(start, ne
 
         endings.add(standing(game.run).state)
         assert game.fixes <= MAX_CYCLES * len(game.run.gates) + (PUSHES - pushes_left)
-        ids = [item.id for item in game.run.findings]
-        assert len(ids) == len(set(ids))
+        keyed = [item.id for item in game.run.findings if item.key]
+        assert len(keyed) == len(set(keyed))
 
     play()
 

@@ -39,7 +39,7 @@ def lines(covered, missed):
 
 
 def hit(aspect, severity="minor"):
-    return Hit(key="k", aspect=aspect, **finding("A hit", severity))
+    return Hit(key="k", aspect=aspect, **finding("A hit", severity, line=1))
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,8 @@ def test_a_feature_passes_every_gate_and_leaves_its_documents(world, cast, stage
     ]
     for path in earlier:
         assert f"- {path}\n" in cast.analyst.briefs[0]
-    assert "Be plain." not in cast.analyst.briefs[0]
+    assert "Be plain." in cast.analyst.briefs[0]
+    assert "# Tax" not in cast.analyst.briefs[0]
     commits = world.repo.commits(f"main..{pull.head}")
     (built,) = (commit for commit in commits if commit.subject == "Add fee (T1)")
     row = (

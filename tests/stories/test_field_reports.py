@@ -96,7 +96,9 @@ def test_any_branch_name_can_be_reviewed_and_fixed(world, cast, head, base):
 
 def test_a_rename_hides_neither_its_own_edit_nor_its_neighbours(world, cast):
     moved = FILES["test_shop.py"].replace("price(), 0", "price(), -1")
-    cast.critic.rejects(finding("Weaker", path="test_preço.py", line=8), finding("Too cheap"))
+    cast.critic.rejects(
+        finding("Weaker", path="test_preço.py", line=8, quote="self.assert"), finding("Too cheap")
+    )
     cast.reviewer.approves()
 
     pull = world.pull_request({"test_shop.py": None, "test_preço.py": moved} | priced(2))

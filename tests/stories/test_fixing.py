@@ -26,7 +26,7 @@ def test_the_command_brings_one_fix_on_top_of_the_persons_commit(world, cast, re
     assert (push.before, push.subjects) == (theirs, ("Ask three (C1, R1)",))
     assert refused.check.conclusion == "success"
 
-    cast.critic.rejects(finding("Cheap again"))
+    cast.critic.rejects(finding("Four is unlucky"))
     cast.reviewer.approves()
     world.maintainer.pushes("topic", priced(1))
     world.settle()
@@ -36,7 +36,7 @@ def test_the_command_brings_one_fix_on_top_of_the_persons_commit(world, cast, re
 
 def test_the_label_holds_until_it_is_removed(world, cast):
     cast.critic.rejects(finding("Too cheap")).approves(settles=["C1"])
-    cast.critic.rejects(finding("Cheap again")).approves(settles=["C2"])
+    cast.critic.rejects(finding("Four is unlucky")).approves(settles=["C2"])
     cast.critic.rejects(finding("And again"))
     cast.reviewer.script.always(verdict("approved"))
     cast.developer.writes(priced(3), fixes=["C1"]).writes(priced(5), fixes=["C2"])

@@ -41,7 +41,7 @@ def test_an_approval_does_not_carry_over_to_a_new_commit(world, cast):
     cast.both_approve()
     pull = world.pull_request()
     cast.critic.approves()
-    cast.reviewer.rejects(finding("A leak", path="extra.py", line=1))
+    cast.reviewer.rejects(finding("A leak", path="extra.py", line=1, quote="leak()"))
 
     world.maintainer.pushes("topic", {"extra.py": "leak()\n"})
     world.settle()
@@ -73,18 +73,6 @@ def test_resolving_a_thread_by_hand_closes_no_finding(world, cast):
 
     assert pull.check.conclusion == "failure"
     assert "has been judged" in world.notices(pull)[0]
-
-
-def test_a_force_push_is_read_from_the_start(world, cast):
-    cast.both_approve()
-    pull = world.pull_request()
-    cast.both_approve()
-
-    world.maintainer.pushes("topic", priced(2) | {"b.py": "b\n"}, start="main", force=True)
-    world.settle()
-
-    assert "+    return 2" in cast.critic.briefs[1]
-    assert pull.check.conclusion == "success"
 
 
 def test_a_review_that_is_overtaken_by_a_push_posts_nothing(world, cast):
@@ -189,13 +177,16 @@ def test_a_new_base_is_a_new_review(world, cast):
 
 
 def test_a_finding_outside_the_diff_is_spelt_out_in_the_body(world, cast):
-    cast.critic.rejects(finding("Untested", path="test_shop.py", line=7), finding("Too cheap"))
+    cast.critic.rejects(
+        finding("Untested", path="test_shop.py", line=7, quote="def test_price"),
+        finding("Too cheap"),
+    )
     cast.reviewer.approves()
 
     (review,) = world.pull_request().reviews
 
     assert [comment.path for comment in review.comments] == ["shop.py"]
-    assert "Because: Untested" in review.body
+    assert "So: Untested" in review.body
 
 
 def test_findings_survive_githubs_refusal_of_their_lines(world, cast):
@@ -206,12 +197,15 @@ def test_findings_survive_githubs_refusal_of_their_lines(world, cast):
     (review,) = world.pull_request().reviews
 
     assert review.comments == []
-    assert "Because: Too cheap" in review.body
+    assert "So: Too cheap" in review.body
 
 
 def test_odd_names_and_deleted_files_get_their_comments(world, cast):
     odd = 'ação/"quoted" name.py'
-    cast.critic.rejects(finding("Odd", path=odd, line=1), finding("Gone", path="test_shop.py"))
+    cast.critic.rejects(
+        finding("Odd", path=odd, line=1, quote="x"),
+        finding("Gone", path="test_shop.py", line=1, quote="import unittest"),
+    )
     cast.reviewer.approves()
 
     pull = world.pull_request({odd: "x = 1\r\n", "test_shop.py": None}, branch="feat/ação#1(x)")

@@ -307,7 +307,7 @@ def objects(cast, pull):
 
     def reply(request):
         seen.append(pull.check.status)
-        return verdict("changes_requested", finding("No tax here", path="tax.py", line=1))
+        return verdict("changes_requested", finding("No tax here", path="tax.py", line=None))
 
     cast.critic.then(reply)
     cast.reviewer.approves()

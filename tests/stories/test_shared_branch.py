@@ -1,7 +1,7 @@
 """People work on a feature's branch while it is being built, and afterwards."""
 
 from bot.simulator.model.replies import refusal
-from tests.support.cast import finding, work
+from tests.support.cast import finding, proof, work
 from tests.support.feature import DESIGN, QUALITY, SPEC, TASKS, checking, id_of, unit
 
 
@@ -93,7 +93,7 @@ def test_after_a_rebase_the_table_names_the_new_commits(world, cast, stages):
     stages.passed()
     world.feature()
 
-    stages.passed()
+    cast.qa.approves(proofs=[proof("REQ-1", id_of("fee"))])  # the other verdicts are carried
     main = world.maintainer.pushes("main", {"other.txt": "More.\n"})
     message = "Add fee\n\nAs asked.\n"
     new = world.maintainer.pushes(world.pull.branch, unit("fee"), message, start=main, force=True)

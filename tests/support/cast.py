@@ -17,15 +17,16 @@ def priced(amount):
     return {"shop.py": f"def price():\n    return {amount}\n"}
 
 
-def finding(title, severity="blocking", path="shop.py", line=2):
-    words = {"title": title, "body": f"Because: {title}", "remedy": "Put it right."}
-    return {"severity": severity, "path": path, "line": line} | words
+def finding(title, severity="blocking", path="shop.py", line=2, **more):
+    words = {"title": title, "body": f"So: {title}", "remedy": "Put it right."}
+    quote = {"quote": "return"} if path in ("shop.py", "fee.py") and line == 2 else {}
+    return {"severity": severity, "path": path, "line": line} | words | quote | more
 
 
-def verdict(word, *findings, settles=(), holds=(), **more):
+def verdict(word, *findings, settles=(), holds=(), withdraws=(), **more):
     confirmations = [
         {"id": name, "status": status, "note": f"I find {name} {status}."}
-        for status, names in (("settled", settles), ("open", holds))
+        for status, names in (("settled", settles), ("open", holds), ("withdrawn", withdraws))
         for name in names
     ]
     said = {"findings": findings, "confirmations": confirmations, **more}
@@ -110,6 +111,18 @@ class Judge(Actor):
         return self.then(verdict("changes_requested", *findings, **confirmations))
 
 
+def verification(outcome, **more):
+    return call("submit", outcome=outcome, summary=f"I call it {outcome}.", **more)
+
+
+class Verifier(Actor):
+    def says(self, outcome, **more):
+        return self.then(verification(outcome, **more))
+
+    def tests(self, path, text, outcome="confirmed", **more):
+        return self.then(together(*writing({path: text}), verification(outcome, test=path, **more)))
+
+
 class Cast:
     def __init__(self, api):
         self.api = api
@@ -121,6 +134,8 @@ class Cast:
         self.critic = Judge(api, "You are the critic")
         self.reviewer = Judge(api, "You are the reviewer")
         self.qa = Judge(api, "You are QA")
+        self.verifier = Verifier(api, "You are the verifier")
+        self.verifier.script.always(verification("unsure"))
         self._developers = {}
 
     def developer_of(self, task):

@@ -24,7 +24,7 @@ def report(suspects: Iterable[Suspect], ignored: Collection[str]) -> tuple[Hit, 
 
 
 def _keyed(suspects: Iterable[Suspect]) -> Iterable[tuple[str, Suspect]]:
-    """No line number goes into a key. Leads that differ in nothing else are counted off."""
+    """No line number goes into a key. Those that differ in nothing else are counted off."""
     seen: Counter[str] = Counter()
     for suspect in sorted(suspects, key=lambda suspect: (suspect.source.path, suspect.lines.start)):
         identity = digest(suspect.source.path, suspect.rule, suspect.subject, suspect.shape)

@@ -59,7 +59,9 @@ class Repository(Record):
 
     @property
     def branches(self) -> list[str]:
-        return self.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
+        return self.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split("\n")[
+            :-1
+        ]
 
     @property
     def pulls(self) -> list[Pull]:

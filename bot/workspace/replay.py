@@ -1,0 +1,41 @@
+"""Laying a change that was read earlier upon another base, to tell what is really new in it."""
+
+from collections.abc import Collection
+from datetime import UTC, datetime
+
+from bot.core.delegation import Edits
+from bot.core.errors import GatecrewError
+from bot.core.values import Span
+from bot.workspace.process import GitError, line
+from bot.workspace.repository import Author, Repository
+
+_NOBODY = Author("Gatecrew", "gatecrew@localhost")
+_CONFLICTS = 1  # merge-tree's exit status
+
+
+def replayed(repository: Repository, earlier: Span, base: str) -> str:
+    """The tree of `base` with the earlier change made to it, but for files where it conflicts."""
+    if earlier.base == base:
+        return repository.tree_of(earlier.head)
+    # With this parent, git takes the earlier base as the merge base, whatever the real history.
+    edits = Edits(parent=earlier.base, tree=repository.tree_of(base))
+    onto = repository.commit(edits, "", _NOBODY, datetime.fromtimestamp(0, UTC))
+    merge = ("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", onto, earlier.head)
+    try:
+        output = line(repository.git(*merge))
+    except GitError as error:
+        if error.status != _CONFLICTS:
+            raise
+        output = error.output
+    tree, *conflicts = filter(None, output.split("\0"))
+    return overlaid(repository, tree, base, conflicts)
+
+
+def overlaid(repository: Repository, tree: str, source: str, paths: Collection[str]) -> str:
+    """The tree, with those paths as `source` has them, or lacks them."""
+    if not paths:
+        return tree
+    if any("\\" in path for path in paths):
+        raise GatecrewError("A name that is not UTF-8 cannot be given back to git.")
+    entries = {entry.path: entry for entry in repository.entries(source, recursive=True)}
+    return repository.with_entries(tree, {path: entries.get(path) for path in paths})
