@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ from bot.core.moves import next_move
 from bot.core.naming import BRANCHES, branch_name
 from bot.core.position import Position
 from bot.core.run import Run, new_feature, new_review
+from bot.core.text import fenced
 from bot.core.values import Request, Span
 from bot.flows.crew import Crew
 from bot.flows.turn import take_turn
@@ -77,6 +79,12 @@ def _opened(settings: Settings, folder: Path) -> Iterator[Local]:
         yield Local(settings, checkout, repository, remote, Progress())
 
 
+def _as_typed(text: str) -> Request:
+    """No page renders it, so what looks like hidden markup is there for all to read."""
+    request = Request.from_text(text)
+    return request.but(body=fenced(request.body)) if re.search(r"[<\[]", request.body) else request
+
+
 def review(settings: Settings, folder: Path, base: str | None, head: str | None, form: str) -> int:
     with _opened(settings, folder) as local:
         checkout, repository = local.checkout, local.repository
@@ -93,7 +101,7 @@ def review(settings: Settings, folder: Path, base: str | None, head: str | None,
         start = Position(
             span=span, branch=head or "", base_branch=base, trusted=trusted, base_tip=trusted
         )
-        request = Request.from_text(repository.messages(span))
+        request = _as_typed(repository.messages(span))
         result = local.play(new_review("local").but(request=request), start)
     result = replace(result, left_out=work.left_out)
     if form == "text":
@@ -107,7 +115,7 @@ def review(settings: Settings, folder: Path, base: str | None, head: str | None,
 def build(settings: Settings, folder: Path, base: str, task: str, labels: frozenset[str]) -> int:
     if not task.strip():
         raise GatecrewError('Say what to do, as in: gatecrew build "Refuse an empty name".')
-    run = new_feature("local", Request.from_text(decode(os.fsencode(task)))).but(labels=labels)
+    run = new_feature("local", _as_typed(decode(os.fsencode(task)))).but(labels=labels)
     with _opened(settings, folder) as local:
         commit = local.checkout.resolve(base)
         local.checkout.require_every_file(commit)

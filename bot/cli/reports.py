@@ -66,12 +66,12 @@ class Result:
 def finding_text(finding: Finding) -> Text:
     details = [finding.body, f"To settle it: {finding.remedy}"]
     details += [f"Also from {who(twin.role)}: {twin.title} {twin.body}" for twin in finding.also]
-    if shown := finding.reproduction:
+    for shown in finding.reproductions:
         test, failure = (
             textwrap.indent(t.rstrip(), "    ") for t in (shown.probe.text, shown.on_head.output)
         )
         details += [f"Reproduced by {shown.probe.path}:", test, "It fails with:", failure]
-    elif finding.challenge:
+    if finding.challenge and not finding.reproductions:
         details.append(finding.challenge)
     if finding.answer:
         details.append(f"The {producer_of(finding.subject)}: {finding.answer}")
@@ -140,7 +140,7 @@ def as_json(result: Result) -> Json:
 
 def _described(finding: Finding) -> Json:
     fields = {"id", "severity", "role", "path", "line", "title", "body", "remedy"}
-    shown = finding.reproduction
+    shown = next(iter(finding.reproductions), None)
     return finding.model_dump(include=fields) | {
         "also": [twin.model_dump(include=fields - {"id"}) for twin in finding.also],
         "challenge": finding.challenge or None,

@@ -55,10 +55,13 @@ class Challenge(Value):
         return self.tested is not None and self.tested.fails_alike
 
 
-def challenged(finding: Finding, challenge: Challenge) -> Finding:
-    """A fault that is proved older stops blocking. Not a critic's: it may be the one to mend."""
+def challenged(finding: Finding, challenge: Challenge, *, is_alone: bool) -> Finding:
+    """A fault that is proved older stops blocking.
+
+    Not a critic's, which may be the one to mend. Nor a twin's: the proof may be of the other.
+    """
     finding = finding.but(challenge=challenge.account, reproduction=challenge.reproduction)
-    is_excused = challenge.proves_it_older and finding.role != "critic"
+    is_excused = challenge.proves_it_older and is_alone and finding.role != "critic"
     return finding.but(severity="minor") if is_excused else finding
 
 

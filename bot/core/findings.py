@@ -50,6 +50,7 @@ class Finding(Observation):
     quote: str = ""
     replacement: str | None = None  # for the quoted lines, if it applies cleanly
     round: int | None = None  # the review that raised it
+    posted: bool = False  # whether a review is known to have given its words
     reconsidered_in: int | None = None  # and the last one that looked at it again
     settled_at: str | None = None
     withdrawn: bool = False  # closed as mistaken, as opposed to mended
@@ -66,6 +67,12 @@ class Finding(Observation):
     @property
     def blocks(self) -> bool:
         return self.open and self.severity == "blocking"
+
+    @property
+    def reproductions(self) -> tuple[Reproduction, ...]:
+        """Its own, and any other that a twin has."""
+        every = (item.reproduction for item in (self, *self.also) if item.reproduction)
+        return tuple({shown.probe: shown for shown in every}.values())
 
     @property
     def waived(self) -> bool:

@@ -39,8 +39,10 @@ class Seen(Value):
     span: Span
     basis: str
     skipped: tuple[str, ...] = ()
+    reduced: tuple[str, ...] = ()
     unread: tuple[str, ...] = ()
     as_a_whole: bool = True  # whether the last pass, over what crosses its parts, was made
+    summaries: tuple[str, ...] = ()  # of those parts, while it is owed
     relied_on: tuple[str, ...] = ()  # files beyond the diff
 
 

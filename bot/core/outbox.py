@@ -53,10 +53,11 @@ class Round(Outgoing):
     span: Span
     version: Version
     coverage: Coverage
+    newly_skipped: tuple[str, ...] = ()  # which no earlier review has named
     scan: Scan | None = None
     observations: tuple[Observation, ...] | None = None  # the harness's, for QA to rule on
     places: dict[str, Place] = Field(default_factory=dict)  # to which open findings have moved
-    retests: dict[str, Attempt] = Field(default_factory=dict)  # of their reproductions
+    retests: dict[str, Attempt] = Field(default_factory=dict)  # by the key of each probe
     carried: tuple[Judge, ...] = ()  # whose verdicts stand, as the patch is the same
     readings: dict[Judge, Reading] = Field(default_factory=dict)
     challenges: dict[str, Challenge] = Field(default_factory=dict)  # by the finding's id

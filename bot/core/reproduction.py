@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from bot.core.text import digest
 from bot.core.values import Value
 
 
@@ -10,6 +11,10 @@ class Probe(Value):
 
     path: str
     text: str
+
+    @property
+    def key(self) -> str:
+        return digest(self.path, self.text)
 
 
 class Attempt(Value):
@@ -34,3 +39,7 @@ class Reproduction(Value):
     @property
     def still_fails(self) -> bool:
         return self.since is not None and self.since.outcome == "failed"
+
+    @property
+    def fails_as_at_first(self) -> bool:
+        return self.still_fails and bool(self.since and self.since.symptom == self.on_head.symptom)

@@ -1,5 +1,6 @@
 """How a run takes in a round of review. Findings are added, moved and closed, never removed."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from bot.core.challenges import challenged, ruled_on
@@ -22,6 +23,10 @@ def assessed(run: Run, round_: Round) -> Run:
     return run
 
 
+def posted(run: Run) -> Run:
+    return _with_each(run, lambda finding: finding.but(posted=True) if finding.open else finding)
+
+
 def before_merging(run: Run, round_: Round) -> Run:
     """Its findings, under the ids by which its verifiers and rebuttals know them."""
     subject, head = round_.subject, round_.span.head
@@ -38,8 +43,10 @@ def before_merging(run: Run, round_: Round) -> Run:
         for said in reading.assessments:
             gate = run.gate(subject, role)
             run = _raised(_confirmed(run, gate, said, head), gate, said, head)
-    number = run.rounds
-    return _with_each(run, lambda item: _tried(item, round_) if item.round == number else item)
+    fresh = Counter(item.id for item in run.findings if item.round == run.rounds)
+    return _with_each(
+        run, lambda item: _tried(item, round_, fresh[item.id]) if item.round == run.rounds else item
+    )
 
 
 def _with_each(run: Run, change: Callable[[Finding], Finding]) -> Run:
@@ -49,9 +56,12 @@ def _with_each(run: Run, change: Callable[[Finding], Finding]) -> Run:
 def _followed(finding: Finding, round_: Round) -> Finding:
     if place := round_.places.get(whereabouts(finding)):
         finding = finding.but(**dict(place), commit=round_.span.head)
-    if finding.reproduction and (attempt := round_.retests.get(finding.id)):
-        finding = finding.but(reproduction=finding.reproduction.but(since=attempt))
-    return finding
+    shown = finding.reproduction
+    if not shown or not (attempt := round_.retests.get(shown.probe.key)):
+        return finding
+    finding = finding.but(reproduction=(shown := shown.but(since=attempt)))
+    is_back = shown.fails_as_at_first and not (finding.open or finding.withdrawn)
+    return finding.but(settled_at=None, reply="", posted=False) if is_back else finding
 
 
 def whereabouts(finding: Finding) -> str:
@@ -101,10 +111,10 @@ def _raised(run: Run, gate: Gate, said: Assessment, commit: str) -> Run:
     return run.but(findings=tuple(findings))
 
 
-def _tried(finding: Finding, round_: Round) -> Finding:
+def _tried(finding: Finding, round_: Round, twins: int) -> Finding:
     if not (challenge := round_.challenges.get(finding.id)):
         return finding
-    finding = challenged(finding, challenge)
+    finding = challenged(finding, challenge, is_alone=twins == 1)
     for role, rebuttal in round_.rebuttals.items():
         for ruling in rebuttal.confirmations:
             if (role, ruling.id) == (finding.role, finding.id):

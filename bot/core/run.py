@@ -245,13 +245,17 @@ class Run(Value):
 
     @property
     def reconsidered(self) -> tuple[Finding, ...]:
-        """The earlier findings that the latest round confirmed, as closed or as still open."""
+        """The earlier findings that the latest round confirmed, or has more words on."""
         return tuple(
             folded(twins)
             for twins in by_id(self.findings)
-            if any(item.reconsidered_in == self.rounds for item in twins)
+            if any(item.reconsidered_in == self.rounds or _is_untold(item) for item in twins)
             if not self._is_news(twins)
         )
+
+    @property
+    def has_untold_findings(self) -> bool:
+        return any(map(_is_untold, self.findings))
 
     def _is_news(self, twins: list[Finding]) -> bool:
         new = {item.severity for item in twins if item.round == self.rounds and item.open}
@@ -261,6 +265,10 @@ class Run(Value):
             if item.round != self.rounds and (item.open or item.reconsidered_in == self.rounds)
         }
         return "blocking" in new - known or bool(new and not known)
+
+
+def _is_untold(finding: Finding) -> bool:
+    return finding.open and bool(finding.round) and not finding.posted
 
 
 def new_feature(run_id: str, request: Request, issue: int | None = None) -> Run:

@@ -77,7 +77,7 @@ class Assessment(Value):
             f"{item.id} is not settled: its reproduction still fails. Keep it open or, if that "
             "test asks for the wrong thing, withdraw it and say why."
             for item in earlier
-            if item.id in settled and item.reproduction and item.reproduction.still_fails
+            if item.id in settled and any(shown.still_fails for shown in item.reproductions)
         ]
         held = {item.id for item in self.confirmations if item.status == "open"}
         blocked = any(new.severity == "blocking" for new in self.findings) or any(
@@ -97,7 +97,7 @@ class Verification(Value):
     summary: Summary = Field(description="Your evidence, with paths and lines, in a few sentences.")
     test: str | None = Field(None, description="The path of your new test file, if it shows it.")
     worked_before: bool = Field(
-        False, description="Whether what your test checks existed, and worked, on the base."
+        False, description="With a test: whether it should pass on the base."
     )
     same_as: str | None = Field(
         None, description="If other findings are listed, the id of one that is this fault."

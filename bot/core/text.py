@@ -8,7 +8,8 @@ _FENCED = re.compile(
     r"^ {0,3}(`{3,})(?P<language>[\w+-]*) *\n(?P<code>.*?)\n {0,3}\1 *$", re.MULTILINE | re.DOTALL
 )
 _CODE_SPAN = re.compile(r"((?<!`)`[^`\n]+`(?!`))")
-_MARKUP = re.compile(r"[\\`<\[\]&|~$]|^[#>=]", re.MULTILINE)
+# A line of dashes and colons would start a table, whose pipes cut through code spans.
+_MARKUP = re.compile(r"[\\`<\[\]&|~$]|^[#>=]|(?<![^\s:])-(?=[-:]*[ \t]*$)", re.MULTILINE)
 # Where GitHub would see a mention, an issue reference, a link or one of our commands.
 _TRIGGER = re.compile(r"@(?=\w)|#(?=\d)|gh-(?=\d)|:(?=//)|www(?=\.)|/(?=gatecrew)", re.I)
 _ZERO_WIDTH_SPACE = "\u200b"

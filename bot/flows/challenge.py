@@ -25,6 +25,7 @@ from bot.core.reproduction import Probe, Reproduction
 from bot.core.run import Run
 from bot.core.subjects import is_code
 from bot.core.submissions import Assessment, Verification
+from bot.core.twins import as_one
 from bot.core.values import Judge
 from bot.flows.crew import Crew
 from bot.flows.testing import prepare_sandbox
@@ -36,7 +37,7 @@ _CHALLENGED: tuple[Judge, ...] = ("critic", "reviewer")
 def challenge(crew: Crew, run: Run, round_: Round, inputs: Inputs) -> Round | None:
     """None if the change moved on meanwhile."""
     heard = rounds.before_merging(run, round_)
-    blockers = [item for item in heard.newest_findings if item.blocks and item.role in _CHALLENGED]
+    blockers = [item for item in _fresh(heard) if item.blocks and item.role in _CHALLENGED]
     if not blockers or not is_code(round_.subject):
         return round_
     if crew.is_overtaken(run):
@@ -74,8 +75,7 @@ class Hearing:
         doubted = {name for name, challenge in round_.challenges.items() if challenge.doubt}
         findings: dict[Judge, tuple[Finding, ...]] = {}
         for role in round_.readings:
-            own = heard.open_findings(heard.gate(round_.subject, role))
-            if at_stake := tuple(item for item in own if item.id in doubted):
+            if at_stake := tuple(item for item in _fresh(heard, role) if item.id in doubted):
                 findings[role] = at_stake
 
         def roles() -> list[Delegation]:
@@ -136,6 +136,12 @@ class Hearing:
             for commit in (span.head, span.base)
         )
         return Reproduction(probe=probe, on_head=on_head, on_base=on_base)
+
+
+def _fresh(run: Run, role: Judge | None = None) -> tuple[Finding, ...]:
+    """What this round raised. One that resembles an earlier finding may still be another fault."""
+    raised = (item for item in run.findings if item.round == run.rounds)
+    return as_one(item for item in raised if role in (None, item.role))
 
 
 def _before(finding: Finding, run: Run) -> tuple[Finding, ...]:

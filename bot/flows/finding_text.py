@@ -55,8 +55,8 @@ def _twin(twin: Finding) -> str:
 
 
 def _how_it_stood_up(finding: Finding) -> list[str]:
-    if finding.reproduction:
-        return _reproduction(finding.reproduction)
+    if finding.reproductions:
+        return [text for shown in finding.reproductions for text in _reproduction(shown)]
     if not finding.challenge:
         return []
     reply = f"**{capitalised(who(finding.role))}:**\n{finding.reply}" if finding.reply else ""
@@ -73,13 +73,16 @@ def _reproduction(shown: Reproduction) -> list[str]:
 
 
 def confirmation(finding: Finding) -> list[str]:
-    """One that is still open brings along anything new that was said of it in that round."""
+    """With any words on it that no review has given yet."""
     words = escape_line(clip(" → ".join(filter(None, (finding.title, finding.reply))), 1000))
-    shown = finding.reproduction.since if finding.reproduction else None
-    fates = {"failed": " Its test still fails.", "passed": " Its test now passes."}
-    fate = fates.get(shown.outcome, "") if shown else ""
-    restated = (twin for twin in finding.also if twin.reconsidered_in is None)
-    return [f"- **{_state(finding)}** `{finding.id}` {words}{fate}", *map(_twin, restated)]
+    outcomes = {shown.since.outcome for shown in finding.reproductions if shown.since}
+    fate = " Its test still fails." if "failed" in outcomes else ""
+    fate = " Its test now passes." if outcomes == {"passed"} else fate
+    untold = (item for item in (finding, *finding.also) if item.open and not item.posted)
+    return [
+        f"- **{_state(finding)}** `{finding.id}` {words}{fate}",
+        *(text for item in untold for text in in_full(item.but(also=()))),
+    ]
 
 
 def _state(finding: Finding) -> str:

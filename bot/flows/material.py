@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 
+from bot.analysis.house_rules import read_house_rules
 from bot.analysis.leads import find_leads
 from bot.analysis.reading import readable, skip_reasons
 from bot.core.config import ReviewConfig
 from bot.core.delegation import Excerpt, Inputs
-from bot.core.diff import Diff
+from bot.core.diff import Diff, FileChange
 from bot.core.errors import GatecrewError
 from bot.core.following import touched_lines
 from bot.core.gates import Seen
+from bot.core.house_rules import Rulebook
 from bot.core.leads import Lead
 from bot.core.outbox import Coverage
 from bot.core.portions import Portion, overview, split
@@ -44,10 +46,24 @@ class Material:
             return {}
         return skip_reasons(self.repository, self.at.base_tip, self.diff, self.config.skip)
 
+    @property
+    def skipped_paths(self) -> tuple[str, ...]:
+        return paths_of(file for file in self.diff.files if file.path in self.skipped)
+
+    @property
+    def reduced(self) -> tuple[str, ...]:
+        return tuple(
+            file.path for file in self.whole.readable.files if file.is_reduced and file.blob
+        )
+
     @cached_property
     def coverage(self) -> Coverage:
         reduced = tuple(file.path for file in self.whole.readable.files if file.is_reduced)
         return Coverage(files=len(self.diff.files), skipped=self.skipped, reduced=reduced)
+
+    @cached_property
+    def rulebook(self) -> Rulebook:
+        return read_house_rules(self.repository, self.at.base_tip)
 
     @cached_property
     def whole(self) -> "News":
@@ -57,21 +73,26 @@ class Material:
         """Whatever keeps the earlier reading from being traced, such as a lost commit, voids it."""
         if seen:
             with suppress(GatecrewError):
-                news = News(self, self._unseen(seen), seen, self._beneath(seen))
-                if len(news.beneath) <= MAX_BENEATH:
+                news = self._news(seen)
+                is_more = news.portions[1:] and len(news.portions) > len(self.whole.portions)
+                if len(news.beneath) <= MAX_BENEATH and not is_more:
                     return news
         return self.whole
 
-    def _unseen(self, seen: Seen) -> Diff:
-        tree = replayed(self.repository, seen.span, self.at.span.base)
-        unread = {*seen.unread, *(path for path in seen.skipped if self._is_to_be_read(path))}
-        tree = overlaid(self.repository, tree, self.inputs.span.base, unread)
+    def _news(self, seen: Seen) -> "News":
+        """Files that were not read line by line are kept out, or a rename could pass them off."""
+        repository, span = self.repository, self.inputs.span
+        earlier = replayed(repository, seen.span, self.at.span.base)
+        unread = {*seen.unread, *seen.skipped, *({*seen.reduced} - {*self.reduced})}
+        read = overlaid(repository, earlier, span.base, unread)
+        read = overlaid(repository, read, span.head, self.skipped_paths)
         # A task's fault may have been mended in a file that the task never touched.
-        paths = None if self.inputs.task else self.inputs.paths
-        return self.repository.diff(tree, self.at.span.head).within(paths)
-
-    def _is_to_be_read(self, path: str) -> bool:
-        return path in self.diff.by_path and path not in self.skipped
+        diff = repository.diff(read, span.head).within(
+            None if self.inputs.task else self.inputs.paths
+        )
+        changed = repository.changed_paths(earlier, span.head) if self.skipped else []
+        skipped = tuple(path for path in changed if path in self.skipped)
+        return News(self, diff, seen, self._beneath(seen), skipped)
 
     def _beneath(self, seen: Seen) -> str:
         """What a new base has done to the change's files, those it relies on, and their uses."""
@@ -79,8 +100,9 @@ class Material:
         if old == new:
             return ""
         leads = [lead for part in self.whole.leads for lead in part if lead.tie != "history"]
-        own = {path for file in self.whole.readable.files for path in (file.path, file.old_path)}
-        relied_on = {*own, *seen.relied_on, *_definitions(leads)}
+        own = paths_of(self.whole.readable.files)
+        rules = (rule.path for rule in self.rulebook.concerning(own))
+        relied_on = {*own, *rules, *seen.relied_on, *_definitions(leads)}
         moved = {*repository.changed_paths(old, new)} & {*relied_on, *(at.path for at in leads)}
         diff = repository.diff(old, overlaid(repository, old, new, moved))
         relied_on |= {
@@ -97,15 +119,21 @@ class News:
     diff: Diff
     seen: Seen | None = None
     beneath: str = ""
+    skipped: tuple[str, ...] = ()  # those that have changed since
 
     @property
     def is_nothing(self) -> bool:
-        return bool(self.seen and self.seen.as_a_whole and not (self.diff.files or self.beneath))
+        has_news = self.diff.files or self.beneath or self.skipped or self._owes_last_pass
+        return self.seen is not None and not has_news
 
     @property
     def is_split(self) -> bool:
-        """If so, a last pass follows the parts. One that was missed last time is still owed."""
-        return len(self.portions) > 1 or bool(self.seen and not self.seen.as_a_whole)
+        """If so, a last pass follows the parts."""
+        return len(self.portions) > 1 or self._owes_last_pass
+
+    @property
+    def _owes_last_pass(self) -> bool:
+        return self.seen is not None and not self.seen.as_a_whole
 
     @cached_property
     def readable(self) -> Diff:
@@ -152,21 +180,26 @@ class News:
 
     def as_a_whole(self) -> Excerpt:
         if self.is_split:
-            leads = _crossing(self.portions, self.leads)
+            parts = self.material.whole if self._owes_last_pass else self
+            leads = _crossing(parts.portions, parts.leads)
             return self._excerpt.but(leads=leads, beneath=self.beneath)
         text = "".join(portion.text for portion in self.portions)
         return self._excerpt.but(diff=text, leads=sum(self.leads, ()), beneath=self.beneath)
 
     @cached_property
     def _excerpt(self) -> Excerpt:
-        skipped = self.material.skipped
         return Excerpt(
             overview=self.overview,
             diff=None,
             parts=len(self.portions),
             since=self.seen.span.head if self.seen else None,
-            skipped=tuple(path for path in self.diff.by_path if self.seen and path in skipped),
+            skipped=self.skipped,
         )
+
+
+def paths_of(files: Iterable[FileChange]) -> tuple[str, ...]:
+    """With the old names of those that were renamed."""
+    return tuple(dict.fromkeys(path for file in files for path in (file.path, file.old_path)))
 
 
 def _definitions(leads: Iterable[Lead]) -> set[str]:

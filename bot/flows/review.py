@@ -36,9 +36,9 @@ def assess(crew: Crew, run: Run, gates: tuple[Gate, ...]) -> Run:
 
 def post(crew: Crew, run: Run, round_: Round) -> Run:
     after = rounds.assessed(run, round_)
-    if round_.readings or after.newest_findings or not round_.carried:
+    if round_.readings or after.has_untold_findings or not round_.carried:
         crew.effect("post", lambda: crew.publisher.post(after, round_))
-    return after
+    return rounds.posted(after)
 
 
 class Readers:
@@ -71,9 +71,12 @@ class Readers:
     def _whole(self, name: Judge) -> Delegation:
         whole = self._plan.assignments[name].whole
         assert whole.inputs.excerpt
-        summaries = tuple(said.summary for said in self._parts[name].values())
-        excerpt = whole.inputs.excerpt.but(summaries=summaries)
+        excerpt = whole.inputs.excerpt.but(summaries=self._summaries(name))
         return whole.but(inputs=whole.inputs.but(excerpt=excerpt))
+
+    def _summaries(self, name: Judge) -> tuple[str, ...]:
+        read = (said.summary for said in self._parts[name].values() if _is_finished(said))
+        return (*self._plan.assignments[name].seen.summaries, *read)
 
     def _hear(self, wave: Sequence[tuple[Judge, Delegation]]) -> bool:
         """Whether anyone answered."""
@@ -151,6 +154,7 @@ class Readers:
         seen = self._plan.assignments[name].seen.but(
             unread=tuple(sorted(self._unread(name))),
             as_a_whole=_is_finished(whole),
+            summaries=() if _is_finished(whole) else self._summaries(name),
             relied_on=tuple(sorted(relied_on)),
         )
         has_read = any(map(_is_finished, (*parts, whole)))
@@ -181,6 +185,6 @@ def _briefed(name: Judge, delegation: Delegation, earlier: Run, so_far: Run) -> 
     caught = tuple(
         finding
         for finding in so_far.findings_of(*gates)
-        if (finding.open or finding.withdrawn) and finding.id not in confirming
+        if (finding.open or not finding.key) and finding.id not in confirming
     )
     return delegation.but(inputs=inputs.but(findings=own, caught=caught))

@@ -7,7 +7,6 @@ from typing import get_args
 
 from bot.agents.roles import judge
 from bot.analysis.documents import design_system
-from bot.analysis.house_rules import read_house_rules
 from bot.analysis.project import read_config
 from bot.analysis.reproduction import attempt
 from bot.analysis.static import scan
@@ -27,7 +26,7 @@ from bot.core.subjects import CHANGE
 from bot.core.values import Judge, Value
 from bot.flows.briefing import inputs_for
 from bot.flows.crew import Crew
-from bot.flows.material import Material, News
+from bot.flows.material import Material, News, paths_of
 
 
 class Assignment(Value):
@@ -57,7 +56,6 @@ class Planner:
         self._repository = crew.repository(run, inputs.span.base, run.at.base_tip)
         self._config = read_config(self._repository, inputs.trusted)
         self._material = Material(self._repository, inputs, run.at, self._config.review)
-        self._rulebook = read_house_rules(self._repository, run.at.base_tip)
 
     def plan(self) -> Plan:
         since = cache(self._material.since)
@@ -105,7 +103,7 @@ class Planner:
         return affordable_width(in_order, last, room)
 
     def _rules_size(self, portion: Portion) -> int:
-        rules = self._rulebook.concerning(file.path for file in portion.files)
+        rules = self._material.rulebook.concerning(paths_of(portion.files))
         return sum(len(rule.text) for rule in rules)
 
     def _model(self, name: Judge) -> str:
@@ -113,11 +111,13 @@ class Planner:
 
     def _examined(self, carried: tuple[Judge, ...], due: Iterable[Judge]) -> Round:
         crew, run, material = self._crew, self._run, self._material
+        named = {path for gate in run.reached if gate.seen for path in gate.seen.skipped}
         round_ = Round(
             subject=self._subject,
             span=run.at.span,
             version=run.version_of(self._subject),
             coverage=material.coverage,
+            newly_skipped=tuple(path for path in material.skipped if path not in named),
             places=self._places(),
             retests=self._retests(due),
             carried=carried,
@@ -144,22 +144,24 @@ class Planner:
         return places
 
     def _retests(self, due: Iterable[Judge]) -> dict[str, Attempt]:
-        crew, run, retests = self._crew, self._run, {}
-        for finding in run.open_findings(*map(self._gate, due)):
-            if finding.reproduction:
-                crew.bench.progress("harness", f"running the reproduction of {finding.id}")
-                where = (self._repository, run.at.span.head, crew.trusted_tree(run))
-                probe = finding.reproduction.probe
-                retests[finding.id] = attempt(crew.bench.workshop, *where, probe)
+        """Those of settled findings too, as a later push can bring a fault back."""
+        crew, run, gates = self._crew, self._run, list(map(self._gate, due))
+        probes = {
+            item.reproduction.probe: item.id
+            for item in run.findings
+            if item.reproduction and not item.withdrawn and any(gate.owns(item) for gate in gates)
+        }
+        retests = {}
+        for probe, name in probes.items():
+            crew.bench.progress("harness", f"running the reproduction of {name}")
+            where = (self._repository, run.at.span.head, crew.trusted_tree(run))
+            retests[probe.key] = attempt(crew.bench.workshop, *where, probe)
         return retests
 
     def _assignment(self, name: Judge, news: News) -> Assignment:
-        paths = [
-            tuple(dict.fromkeys(path for f in portion.files for path in (f.path, f.old_path)))
-            for portion in news.portions
-        ]
+        material, paths = self._material, [paths_of(portion.files) for portion in news.portions]
         inputs, parts = self._inputs(name), news.parts() if name != "qa" else []
-        whole = self._delegation(name, inputs, news.as_a_whole(), self._material.diff.by_path)
+        whole = self._delegation(name, inputs, news.as_a_whole(), paths_of(material.diff.files))
         relied_on = {*news.relied_on, *(rule.path for rule in whole.inputs.rules)}
         return Assignment(
             parts=tuple(
@@ -170,7 +172,9 @@ class Planner:
             seen=Seen(
                 span=self._run.at.span,
                 basis=self._run.version_of(self._subject).basis,
-                skipped=tuple(self._material.skipped),
+                skipped=material.skipped_paths,
+                reduced=material.reduced,
+                summaries=news.seen.summaries if news.seen else (),
                 relied_on=tuple(relied_on),
             ),
             fresh=news.fresh,
@@ -180,7 +184,7 @@ class Planner:
         self, name: Judge, inputs: Inputs, excerpt: Excerpt, paths: Iterable[str]
     ) -> Delegation:
         return judge(name, self._subject).delegate(
-            inputs.but(excerpt=excerpt, rules=self._rulebook.concerning(paths)),
+            inputs.but(excerpt=excerpt, rules=self._material.rulebook.concerning(paths)),
             self._model(name),
             self._crew.account(self._run, name, self._subject),
         )

@@ -55,6 +55,8 @@ class ReviewText:
         run, folded = self.run, placement.folded
         numbered = enumerate(placement.shown, 1)
         in_body = [item for item in placement.shown if item.id not in placement.anchors]
+        coverage = self.round.coverage
+        skipped = {path: coverage.skipped[path] for path in self.round.newly_skipped}
         return [
             self._heading(),
             *listed(f"{number}. {finding_text.headline(item)}" for number, item in numbered),
@@ -64,7 +66,7 @@ class ReviewText:
             markdown.ADVISORY if run.at.advisory else "",
             *self._spelt_out(in_body),
             *folded_away(counted(len(folded), "more minor finding"), self._spelt_out(folded)),
-            *finding_text.files_not_read(self.round.coverage),
+            *finding_text.files_not_read(coverage.but(skipped=skipped)),
         ]
 
     def _heading(self) -> str:

@@ -13,6 +13,7 @@ from bot.core.text import code_span, escape, escape_line
 FRAGMENTS = [
     *("`", "``", "```", "```\n", "\n```\n", "```suggestion\n", "~~~", "\\", "\n", "\n\n", "\r"),
     *(" ", "    ", "- ", "> ", "1. ", "|", "*", "_", "x", "&#64;x", "\x1b"),
+    *("x\n:-\n", "x\n -: \n", "`<img src=x> @someone |`"),
     *("@someone", "Closes #1", "GH-2", "/gatecrew fix", "https://example.com/a", "www.example.com"),
     *("<!-- gatecrew x -->", "<img src=x>", "![x](y)", "[x]: y", "<https://example.com>"),
 ]
@@ -21,7 +22,7 @@ LIVE = re.compile(r"@\w|#\d|GH-\d|://|www\.|/gatecrew")
 
 
 def assert_inert(markdown):
-    blocks = MarkdownIt("commonmark").parse(f"{markdown}\n\nOurs.")
+    blocks = MarkdownIt("commonmark").enable("table").parse(f"{markdown}\n\nOurs.")
     for token in (part for block in blocks for part in (block, *(block.children or ()))):
         assert token.type not in ("html_block", "html_inline", "image", "link_open")
         assert "suggestion" not in token.info
@@ -34,6 +35,10 @@ def assert_inert(markdown):
 def test_escaped_text_has_no_live_markup_and_swallows_nothing_after_it(text, path):
     assert_inert(escape(text))
     assert_inert(f"**Blocking** {code_span(f'p{path}')} {escape_line(text)}")
+
+
+def test_no_table_can_cut_through_a_code_span():
+    assert escape("x\n:-\n`<img src=x> |`") == "x\n:\\-\n`<img src=x> |`"
 
 
 def test_code_is_kept_as_it_was_written():

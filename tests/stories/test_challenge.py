@@ -214,3 +214,43 @@ def test_a_strangers_code_and_set_up_never_get_the_network(world, cast, sandbox)
         assert "Reproduced" in everything_posted(pull)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_a_joined_findings_test_is_shown_and_still_guards_it(world, cast, sandbox):
+    cast.critic.rejects(finding("Too cheap")).approves(settles=["C1"])
+    cast.reviewer.rejects(finding("Even amounts")).approves(settles=["C1"]).rejects(holds=["C1"])
+    said = verification("confirmed", test="test_fault.py", same_as="C1")
+    cast.api.script("You are the verifier", "## R1").then(
+        together(*writing({"test_fault.py": IS_ODD}), said)
+    )
+    pull = world.pull_request()
+
+    world.maintainer.pushes("topic", priced(4))
+    world.settle()
+
+    assert IS_ODD in pull.reviews[0].comments[0].body
+    assert pull.check.conclusion == "failure"
+
+
+def test_proof_that_one_twin_is_older_does_not_excuse_the_other(world, cast, sandbox):
+    cast.critic.rejects(finding("price returns a number, not text")).approves(withdraws=["C1"])
+    cast.reviewer.rejects(finding("price returns double, overcharging")).rejects(holds=["C1"])
+    cast.verifier.tests("test_fault.py", IS_TEXT, "older")
+
+    assert world.pull_request().check.conclusion == "failure"
+
+
+def test_a_settled_fault_that_comes_back_is_reopened_by_its_test(world, cast, sandbox):
+    cast.critic.script.always(verdict("approved"))
+    cast.reviewer.rejects(finding("Even")).approves(settles=["R1"]).rejects(holds=["R1"])
+    cast.verifier.tests("test_fault.py", IS_ODD)
+    pull = world.pull_request(priced(2))
+    refused = pull.head
+    world.maintainer.pushes("topic", priced(3))
+    world.settle()
+
+    world.maintainer.rewinds("topic", refused)
+    world.settle()
+
+    assert "Its test still fails." in pull.reviews[-1].body
+    assert pull.check.conclusion == "failure"

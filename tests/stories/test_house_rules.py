@@ -101,3 +101,23 @@ def test_a_misspelt_key_is_reported_with_its_place_and_the_nearest_valid_one(wor
     (notice,) = world.notices(pull)
     assert all(words in notice for words in ("review.mdoe", "ine 5", "`mode`"))
     assert pull.check.conclusion == "action_required"
+
+
+def test_a_file_that_is_moved_out_of_a_folder_meets_its_rules(world, cast):
+    world.maintainer.pushes("main", {"pay/AGENTS.md": "Stay here.\n", "pay/a.py": "a = 1\n"})
+    cast.both_approve()
+
+    world.pull_request({"pay/a.py": None, "a.py": "a = 1\n"})
+
+    assert "Stay here." in rules_in(cast.critic.briefs[0])
+
+
+def test_a_commit_message_is_not_taken_for_a_page_with_hidden_parts(project, cast):
+    message = 'Check it\n\n<input min="1">\n\n<!-- is parsed\n\nThe end.'
+    project.git("switch", "-c", "topic")
+    project.commit(priced(2), message)
+    cast.both_approve()
+
+    project.review()
+
+    assert all(line in cast.critic.briefs[0] for line in message.splitlines())

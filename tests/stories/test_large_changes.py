@@ -41,7 +41,7 @@ def test_each_role_reads_each_line_once_in_waves_of_four_and_then_the_whole(worl
     assert all(path in brief for brief in cast.critic.briefs for path in LARGE)
     assert len(most) == 8
     assert max(most) <= 4
-    assert "From the reader of part 3" in cast.reviewer.briefs[-1]
+    assert cast.reviewer.briefs[-1].count("From the reader of a part") == 3
     assert "12 of 12 files read" in pull.reviews[0].body
     assert pull.check.conclusion == "success"
 
@@ -76,7 +76,7 @@ def test_an_unread_part_is_named_and_a_retry_reads_only_that(world, cast):
     part, last = (opening_text(asked) for asked in cast.reviewer.script.requests[-2:])
     assert len(cast.api.exchanges) == before + 2
     assert set(re.findall(r"\+(\w+) \d \d", part)) == {"beta"}
-    assert "This is the last pass" in last
+    assert last.count("From the reader of a part") == 3
     assert pull.check.conclusion == "success"
 
 

@@ -58,8 +58,12 @@ def test_a_rebase_with_the_same_patch_costs_no_call_and_no_post(world, cast, sai
 
 @pytest.mark.parametrize(
     ("on_main", "shown"),
-    [(FEE, "+    return price() / 10"), ({"rates.txt": "doubled\n"}, "+doubled")],
-    ids=["a new caller", "a file that a judge read"],
+    [
+        (FEE, "+    return price() / 10"),
+        ({"rates.txt": "doubled\n"}, "+doubled"),
+        ({"AGENTS.md": "Odd.\n"}, "+Odd."),
+    ],
+    ids=["a new caller", "a file that a judge read", "a new house rule"],
 )
 def test_a_rebase_onto_a_change_in_what_it_relies_on_is_looked_at(world, cast, on_main, shown):
     world.maintainer.pushes("main", {"rates.txt": "flat\n"})
@@ -105,7 +109,7 @@ def test_a_finding_keeps_its_id_through_a_rename_a_shift_a_rebase_and_new_words(
     assert "## R1 (blocking), b.py:23" in cast.reviewer.briefs[1]
     assert [(thread.line, thread.resolved) for thread in pull.threads] == [(20, False)]
     assert "**Still open** `R1` The basket overflows" in pull.reviews[1].body
-    assert (pull.check.conclusion, len(cast.verifier.briefs)) == ("failure", 1)
+    assert (pull.check.conclusion, len(cast.verifier.briefs)) == ("failure", 2)
 
 
 def test_a_static_finding_keeps_its_id_through_a_rename(world, cast):
@@ -161,3 +165,50 @@ def test_an_approval_is_not_carried_past_a_blocker_from_an_unfinished_review(wor
     world.settle()
 
     assert pull.check.conclusion == "success"
+
+
+LOCK = 'version = 3\n# hidden = 1\n[[package]]\nname = "a"\nversion = "1.0.0"\n'
+
+
+@pytest.mark.parametrize(
+    ("path", "text"), [("made/a.py", "hidden = 1\n" + LONG), ("Cargo.lock", LOCK)]
+)
+def test_a_rename_cannot_pass_off_a_file_that_was_not_read_line_by_line(world, cast, path, text):
+    world.maintainer.pushes("main", {".gitattributes": "made/** linguist-generated\n"})
+    cast.both_approve()
+    world.pull_request({path: text})
+    cast.both_approve()
+
+    world.maintainer.pushes("topic", {path: None, "auth.txt": text})
+    world.settle()
+
+    assert "hidden = 1" in diff_in(cast.critic.briefs[1])
+
+
+def test_skipped_files_are_named_when_they_change_and_cost_nothing_to_drop(world, cast):
+    world.maintainer.pushes("main", {".gitattributes": "made/** linguist-generated\n"})
+    cast.both_approve()
+    pull = world.pull_request(priced(2) | {"made/a.py": LONG})
+    cast.both_approve()
+
+    for text in (LONG * 2, None):
+        world.maintainer.pushes("topic", {"made/a.py": text})
+        world.settle()
+
+    assert ["`made/a.py`" in review.body for review in pull.reviews] == [True, False]
+    _, second = cast.critic.briefs
+    assert ("and skipped: made/a.py" in second, "item_1" in second) == (True, False)
+    assert pull.check.conclusion == "success"
+
+
+def test_a_blocker_that_resembles_another_roles_is_given_in_full_and_challenged(world, cast):
+    cast.critic.rejects(finding("price returns an even amount")).rejects(holds=["C1"])
+    cast.reviewer.approves().rejects(finding("price returns a negative amount", remedy="Clamp it."))
+    pull = world.pull_request()
+
+    world.maintainer.pushes("topic", priced(-2))
+    world.settle()
+
+    assert "Clamp it." in pull.reviews[1].body
+    assert "So: price returns an even amount" not in pull.reviews[1].body
+    assert (len(pull.threads), len(cast.verifier.briefs)) == (1, 2)

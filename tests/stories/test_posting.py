@@ -74,3 +74,16 @@ def test_a_small_fix_is_offered_only_if_it_applies_cleanly(
 
     block = re.search(r"```suggestion\n(.*?)```", comment.body, re.DOTALL)
     assert (block and (comment.start_line, comment.line, block[1])) == offered
+
+
+def test_a_review_that_failed_to_post_before_a_push_loses_no_word(world, cast):
+    cast.critic.approves().approves()
+    cast.reviewer.rejects(finding("Wrong", remedy="Clamp it.")).rejects(holds=["R1"])
+    world.hub.fail("POST", r"/reviews$", 403)
+    pull = world.pull_request()
+
+    world.maintainer.pushes("topic", {"b.py": "b = 1\n"})
+    world.settle()
+
+    (review,) = pull.reviews
+    assert "Clamp it." in review.body
