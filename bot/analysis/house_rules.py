@@ -42,7 +42,9 @@ def read_house_rules(repository: Repository, base_tip: str) -> Rulebook:
         texts = commit.texts(path for path, _ in wanted)
         newest = [_page(path, scope, texts[path]) for path, scope in dict.fromkeys(wanted)]
         pages |= {(page.path, page.scope): page for page in newest}
-    return Rulebook(pages=tuple(page for page in pages.values() if not _only_points(commit, page)))
+    kept = tuple(page for page in pages.values() if not _only_points(commit, page))
+    waypoints = commit.visited - {page.path for page in kept}
+    return Rulebook(pages=kept, waypoints=tuple(sorted(waypoints)))
 
 
 def _scoped(name: str, text: str) -> tuple[Scope | None, str]:
@@ -80,6 +82,7 @@ class _Commit:
 
     def __init__(self, repository: Repository, revision: str) -> None:
         self._repository = repository
+        self.visited: set[str] = set()
         listing = repository.entries(revision, recursive=True)
         self._entries = {entry.path: entry for entry in listing if entry.kind == "blob"}
 
@@ -94,7 +97,10 @@ class _Commit:
     def resolve(self, name: str) -> str | None:
         """The project's own file that a name leads to."""
         path = self._real(name)
-        return path if path in self._entries and not is_borrowed(path) else None
+        if not path or is_borrowed(path):
+            return None
+        self.visited.add(path)
+        return path if path in self._entries else None
 
     def texts(self, paths: Iterable[str]) -> dict[str, str]:
         """A binary file has none."""
@@ -117,6 +123,7 @@ class _Commit:
                 return ""
             path = dirname(path) if part == ".." else join(path, part)
             if (entry := self._entries.get(path)) and entry.is_symlink:
+                self.visited.add(path)
                 target = decode(self._targets.get(entry.id, b"/"))
                 return self._real(join(dirname(path), target, *parts[done:]), links_left - 1)
         return path

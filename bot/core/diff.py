@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Literal
 
 from unidiff.patch import Hunk, Line, PatchSet
@@ -12,7 +12,10 @@ from unidiff.patch import Hunk, Line, PatchSet
 Side = Literal["LEFT", "RIGHT"]
 
 BINARY = "binary"
+UTF16_MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _STRAY_NULS = 4
+_ASCII_RUN = re.compile(rb"[ -~]{6,}")
+_EAST_ASIAN_CHARSETS = ("gb2312", "cp932", "cp949", "cp950")
 
 _STATUSES = {"A": "added", "D": "deleted", "M": "modified", "R": "renamed", "T": "replaced"}
 _KINDS = {
@@ -68,7 +71,13 @@ class FileChange:
 
     @property
     def skip_reason(self) -> str | None:
-        return "binary file" if self.binary else None
+        if not self.binary:
+            return None
+        return "binary file, apart from its change of mode" if self.changes_mode else "binary file"
+
+    @property
+    def changes_mode(self) -> bool:
+        return bool(self.old_kind and self.kind) and self.old_kind != self.kind
 
     @property
     def side(self) -> Side:
@@ -98,7 +107,7 @@ class FileChange:
     @property
     def description(self) -> str:
         facts = [f"renamed from {shown(self.old_path)}" if self._moved else self.status]
-        if self.old_kind and self.kind and self.old_kind != self.kind:
+        if self.changes_mode:
             facts.append(f"was {self.old_kind}, now {self.kind}")
         elif (kind := self.kind or self.old_kind) != "plain file":
             facts.append(str(kind))
@@ -208,7 +217,7 @@ def decode(data: bytes) -> str:
 def encoding_of(content: bytes) -> str:
     """To git one NUL makes a file binary, which would hide it from review."""
     nuls = content.count(0)
-    is_marked = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    is_marked = content[:2] in UTF16_MARKS and not _hides_ascii(content)
     if is_marked and nuls > len(content) // 4:
         return "UTF-16"
     if nuls <= _STRAY_NULS:
@@ -216,6 +225,20 @@ def encoding_of(content: bytes) -> str:
     # Outside the Latin script, UTF-16 has few NULs.
     is_wide = is_marked and not {"\0", "\ufffd"} & set(content.decode("UTF-16", errors="replace"))
     return "UTF-16" if is_wide else BINARY
+
+
+def _hides_ascii(marked: bytes) -> bool:
+    """Read as UTF-16, ASCII becomes East Asian characters, but many that nobody writes."""
+    for run in _ASCII_RUN.finditer(marked):
+        pairs = run[0][run.start() % 2 :]
+        if sum(map(_is_rare, pairs.decode(UTF16_MARKS[marked[:2]], errors="ignore"))) > 1:
+            return True
+    return False
+
+
+@cache
+def _is_rare(character: str) -> bool:
+    return not any(character.encode(charset, errors="ignore") for charset in _EAST_ASIAN_CHARSETS)
 
 
 def as_text(content: bytes) -> str | None:

@@ -58,6 +58,12 @@ class Page(Value):
 
 class Rulebook(Value):
     pages: tuple[Page, ...] = ()
+    waypoints: tuple[str, ...] = ()  # symlinks, files that only import, and imports yet to exist
+
+    @property
+    def paths(self) -> frozenset[str]:
+        """Every file that its rules came from or through: to edit one is to edit them."""
+        return frozenset({*self.waypoints, *(page.path for page in self.pages)})
 
     def concerning(self, paths: Iterable[str]) -> tuple[HouseRule, ...]:
         """General rules come first. A text that is reached in several ways is given once."""

@@ -1,15 +1,37 @@
 """What a file is for, as far as its path in the repository tells."""
 
 import re
-from posixpath import splitext
+from posixpath import basename, splitext
 
 _CODE_ENDINGS = """astro bash c cc cjs clj cpp cs cts cxx dart erl ex exs fs go groovy h hpp hs java
 jl js jsx kt kts lua m mjs ml mm mts php pl pm ps1 py r rb rs scala sh sql svelte swift ts tsx vb
 vue zig zsh"""
 _UI_ENDINGS = """astro cshtml css ejs erb gohtml haml handlebars hbs htm html jsx less liquid
 mustache njk phtml pug razor sass scss slim storyboard styl svelte tsx twig vue xaml xib"""
+_RARER_CODE_ENDINGS = """asm bat cbl cljs cmd cob cobol coffee cr cu elm es escript f f03 f08 f70
+f90 f95 for fpp fsx ftn gd gradle gsh gvy gy hh hrl ipynb lisp nim pas pck pkb pks plb pls pyi pyw
+pyx rkt scm sol st tcl tf ttcn ttcnpp twig"""
+_PLAIN_ENDINGS = "cfg ini json lock md sum toml xml yaml yml"
 CODE_SUFFIXES = frozenset(_CODE_ENDINGS.split())
+ALL_CODE_SUFFIXES = CODE_SUFFIXES.union(_RARER_CODE_ENDINGS.split())
 _UI = frozenset(_UI_ENDINGS.split())
+TEXT_SUFFIXES = ALL_CODE_SUFFIXES.union(_UI, _PLAIN_ENDINGS.split())
+TEXT_NAMES = (
+    *("Dockerfile", "Gemfile", "Jenkinsfile", "Makefile", "Rakefile"),
+    *(".gitattributes", ".gitmodules"),
+)
+
+LOCK_FORMATS = {
+    **dict.fromkeys(("uv.lock", "poetry.lock", "pdm.lock", "Cargo.lock"), "toml"),
+    **dict.fromkeys(("package-lock.json", "npm-shrinkwrap.json"), "npm"),
+    "Pipfile.lock": "pipenv",
+    "composer.lock": "composer",
+    "yarn.lock": "yarn",
+    "pnpm-lock.yaml": "pnpm",
+    "go.sum": "go",
+    "Gemfile.lock": "bundler",
+}
+_OTHER_LOCKS = (".lock", ".lockfile", ".lock.json", "-lock.json", "-lock.yaml")
 
 _TEST_FOLDER = re.compile(
     r"""(^|/)(
@@ -59,6 +81,15 @@ def is_source(path: str) -> bool:
     return (
         _ending(path) in CODE_SUFFIXES and _is_product(path) and not _SETTINGS_AS_CODE.search(path)
     )
+
+
+def is_text(path: str) -> bool:
+    """Code, markup and settings: text, whatever bytes they hold."""
+    return _ending(path) in TEXT_SUFFIXES or basename(path) in TEXT_NAMES
+
+
+def is_lock_file(path: str) -> bool:
+    return basename(path) in LOCK_FORMATS or path.endswith(_OTHER_LOCKS)
 
 
 def is_ui(path: str) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from bot.core.diff import Diff, FileChange, shown
-from bot.core.paths import is_test
+from bot.core.paths import is_lock_file, is_test
 from bot.core.pieces import cut
 from bot.core.text import counted
 
@@ -19,10 +19,7 @@ _WORTH_A_WHOLE_FOLDER = 1.25  # times as many portions as the tightest packing n
 _STRETCHES = 30
 
 _TEST_MARK = re.compile(r"^test_|[_-](tests?|spec)$|(?<=[a-z0-9])(Tests?|IT)$")
-_MANIFEST_OR_LOCK = re.compile(
-    r"pyproject\.toml|(package|composer|npm-shrinkwrap)\.json|Cargo\.toml|go\.(mod|sum)"
-    r"|Gemfile|Pipfile|.*\.lock|.*-lock\.(json|yaml)"
-)
+_MANIFEST = re.compile(r"(pyproject|Cargo)\.toml|(package|composer)\.json|go\.mod|Gemfile|Pipfile")
 
 
 @dataclass(frozen=True)
@@ -79,7 +76,7 @@ def _families(singles: Iterable[Portion]) -> dict[tuple[str, str], _Bundle]:
 
 def _place(path: str) -> tuple[str, str]:
     folder, name = posixpath.split(path)
-    if _MANIFEST_OR_LOCK.fullmatch(name):
+    if _MANIFEST.fullmatch(name) or is_lock_file(name):
         return folder, ""
     return folder, _TEST_MARK.sub("", name.lstrip(".").partition(".")[0])
 

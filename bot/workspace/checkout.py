@@ -3,12 +3,13 @@
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
-from bot.core.config import CONFIG_PATH
 from bot.core.delegation import Edits
 from bot.core.errors import GatecrewError
 from bot.core.values import Span
@@ -63,6 +64,8 @@ class Checkout:
         (folder / "objects/info/alternates").write_text(f"{self.git_dir / 'objects'}\n")
         with suppress(FileNotFoundError):
             shutil.copy(self.git_dir / "shallow", folder)
+        if self._is_partial:
+            repository.fetch_missing = partial(self._fetch_objects, repository)
         return repository
 
     def snapshot(self, repository: Repository) -> Snapshot:
@@ -94,13 +97,29 @@ class Checkout:
         return Snapshot(commit, left_out)
 
     def fetch_for_review(self, repository: Repository, span: Span, trusted: str) -> None:
-        """A partial clone fetches files when it first reads them. Have that done now."""
+        """A partial clone may lack folders and changed files. Other files come when first read."""
         if self._is_partial:
-            env = _writing_to(repository)
+            for commit in {trusted, span.base, span.head}:
+                self._fetch_by(repository, "ls-tree", "-r", "-d", commit)
             diff = ("diff", "--shortstat", "--no-ext-diff", "--no-textconv", span.base, span.head)
-            run_git(self._folder, *diff, env=env)
-            with suppress(GitError):  # there need be no config
-                run_git(self._folder, "cat-file", "blob", f"{trusted}:{CONFIG_PATH}", env=env)
+            self._fetch_by(repository, *diff)
+
+    def _fetch_objects(self, repository: Repository, ids: Sequence[str]) -> None:
+        # To pack them git fetches them all at once, where to read them it would ask for each.
+        wanted = "".join(f"{each}\n" for each in ids).encode()
+        self._fetch_by(repository, "pack-objects", "--stdout", "--window=0", stdin=wanted)
+
+    def _fetch_by(self, repository: Repository, *command: str, stdin: bytes = b"") -> None:
+        """Git fetches what the command reads, with the user's credentials, into `repository`."""
+        try:
+            run_git(self._folder, *command, env=_writing_to(repository), stdin=stdin)
+        except GitError as error:
+            reason = error.output.partition("\n")[0]
+            raise GitError(
+                error.status,
+                "This partial clone lacks files that the review needs, and fetching them failed "
+                f"({reason}). Check that `git fetch` works here, or use a full clone.",
+            ) from None
 
     def require_every_file(self, commit: str) -> None:
         listing = ("rev-list", "--objects", "--missing=print", "--no-walk", commit)

@@ -10,20 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.core import extent
-from bot.core.diff import Diff, FileChange, as_text, decode, encoding_of, parse_diff
-from bot.core.globs import matcher
+from bot.core.diff import UTF16_MARKS, Diff, FileChange, as_text, decode, encoding_of, parse_diff
+from bot.core.paths import is_text
 from bot.workspace.process import line
 
 if TYPE_CHECKING:
     from bot.workspace.repository import Repository
 
-# Source files are read whatever bytes they hold, so that none can pass as binary.
-_SOURCE_ENDINGS = """bash c cc cfg cjs cpp cs css cxx dart ex exs gitattributes go gradle h hpp html
-ini java js json jsx kt lock lua m md mjs php pl ps1 py pyi rb rs scala sh sql sum svelte swift tf
-toml ts tsx vue xml yaml yml zsh"""
-SOURCE_FILES = ("Dockerfile", "Makefile", *(f"*.{end}" for end in _SOURCE_ENDINGS.split()))
 SOURCE_DRIVER = "source"
-_is_source = matcher(SOURCE_FILES)
 
 # With git's own idea of what is binary, as on GitHub, so that the hunks are GitHub's too.
 _DIFF = ("-c", f"diff.{SOURCE_DRIVER}.binary=auto", "diff-tree", "-r", "-z")
@@ -53,7 +47,7 @@ def compare(repository: "Repository", old: str, new: str) -> Diff:
         pair.size = sum(sizes[blob] for blob in pair.file.blobs)
     _check(pairs)
 
-    has_decoded = _decode(repository, [pair for pair in edited if pair.lines is None], pairs)
+    has_decoded = _decode(repository, list(filter(_is_suspect, pairs)), pairs)
     # In these a file's two versions share a name, so renames are not searched for again.
     trees = [_numbered_tree(repository, pairs, side) for side in (0, 1)]
     if has_decoded:
@@ -88,6 +82,12 @@ def _measure(repository: "Repository", *what: str) -> list[_Pair]:
         _Pair(file, (old_mode, mode), ids, None if plus == b"-" else int(plus) + int(minus))
         for file, (old_mode, mode, *ids), (plus, minus) in rows
     ]
+
+
+def _is_suspect(pair: _Pair) -> bool:
+    """Git takes it for binary, and it is edited or has only now been given the name of text."""
+    is_renamed_to_text = is_text(pair.file.path) and not is_text(pair.file.old_path)
+    return pair.lines is None and (pair.ids[0] != pair.ids[1] or is_renamed_to_text)
 
 
 def _decode(repository: "Repository", suspects: Sequence[_Pair], pairs: Sequence[_Pair]) -> bool:
@@ -129,9 +129,8 @@ def _text(path: str, content: bytes, *, was_text: bool) -> str | None:
     """A few NULs in a comment must not take a script out of review."""
     if (text := as_text(content)) is not None:
         return text
-    if _is_source(path) or content.startswith(b"#!") or (was_text and _is_legible(content)):
-        return decode(content)
-    return None
+    claims_to_be_text = is_text(path) or content.startswith((b"#!", *UTF16_MARKS))
+    return decode(content) if was_text or claims_to_be_text or _is_legible(content) else None
 
 
 def _is_legible(content: bytes) -> bool:

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,8 +13,9 @@ from pathlib import Path
 from bot.core.delegation import Edits
 from bot.core.diff import Diff, FileChange, decode
 from bot.core.errors import GatecrewError
+from bot.core.paths import TEXT_NAMES, TEXT_SUFFIXES
 from bot.core.values import Span
-from bot.workspace.comparison import SOURCE_DRIVER, SOURCE_FILES, compare
+from bot.workspace.comparison import SOURCE_DRIVER, compare
 from bot.workspace.process import NO_USER_CONFIG, TIMEOUT_SECONDS, GitError, line, run_git
 
 REGULAR_FILE = "100644"
@@ -28,7 +29,8 @@ _MARKS = {
 
 # These outrank a commit's own attributes, so its bytes are never converted or hidden.
 _ATTRIBUTES = "* -text -filter -ident -working-tree-encoding !diff\n" + "".join(
-    f"{pattern} diff={SOURCE_DRIVER}\n" for pattern in SOURCE_FILES
+    f"{pattern} diff={SOURCE_DRIVER}\n"
+    for pattern in (*TEXT_NAMES, *(f"*.{suffix}" for suffix in sorted(TEXT_SUFFIXES)))
 )
 _BUILD_LITTER = "__pycache__/\n*.egg-info/\n.*_cache/\n.coverage\n.hypothesis/\nnode_modules/\n"
 
@@ -58,6 +60,7 @@ class Author:
 class Repository:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.fetch_missing: Callable[[Sequence[str]], None] | None = None
 
     @classmethod
     def at(cls, path: Path, object_format: str = "sha1") -> "Repository":
@@ -122,6 +125,9 @@ class Repository:
     ) -> dict[str, dict[str, str]]:
         """What that commit's .gitattributes files say of each path, which it need not hold."""
         wanted = "".join(f"{path}\0" for path in paths).encode()
+        # Git would pass over a missing one in silence.
+        entries = self.entries(revision, recursive=True)
+        self._require(entry.id for entry in entries if f"/{entry.path}".endswith("/.gitattributes"))
         with self._index(revision) as index:
             ask = ("check-attr", "--cached", "-z", "--stdin", *names)
             fields = iter(decode(self.git(*ask, env=index, stdin=wanted)).split("\0")[:-1])
@@ -164,13 +170,31 @@ class Repository:
         return next((entry for entry in self.entries(revision, path) if entry.path == path), None)
 
     def content(self, entry: Entry) -> bytes:
+        if self.fetch_missing:
+            self._require([entry.id])
         return self.git("cat-file", "blob", entry.id)
+
+    def _require(self, ids: Iterable[str]) -> None:
+        """A missing file must never pass for an empty or an oversized one."""
+        missing = self.lacks(*wanted) if (wanted := set(ids)) else []
+        if missing and self.fetch_missing:
+            self.fetch_missing(missing)
+            missing = self.lacks(*missing)
+        if missing:
+            raise GitError(
+                1,
+                f"The repository lacks the content of a file (object {missing[0][:7]}). "
+                "Check it with `git fsck`, or clone it again.",
+            )
 
     def sizes(self, ids: Iterable[str]) -> dict[str, int]:
         """Many files' sizes at once, by id."""
-        if not (wanted := "\n".join(set(ids)).encode()):
+        if not (wanted := set(ids)):
             return {}
-        listing = line(self.git("cat-file", "--batch-check", stdin=wanted))
+        listing = line(self.git("cat-file", "--batch-check", stdin="\n".join(wanted).encode()))
+        if " missing" in listing:
+            self._require(wanted)
+            return self.sizes(wanted)
         rows = (row.split() for row in listing.splitlines() if " blob " in row)
         return {blob: int(size) for blob, _, size in rows}
 
@@ -189,12 +213,12 @@ class Repository:
     def versions(
         self, files: Sequence[FileChange], max_bytes: int
     ) -> Iterator[tuple[FileChange, bytes, bytes]]:
-        """Each with its old and new content, unless one is too large or absent. Read in batches."""
+        """Each with its old and new content, unless one is too large. Read in batches."""
         sizes = self.sizes(blob for file in files for blob in file.blobs)
         batches: dict[int, list[FileChange]] = {}
         total = 0
         for file in files:
-            if all(blob in sizes and sizes[blob] <= max_bytes for blob in file.blobs):
+            if all(sizes[blob] <= max_bytes for blob in file.blobs):
                 total += sum(sizes[blob] for blob in file.blobs)
                 batches.setdefault(total // _BATCH_BYTES, []).append(file)
         for batch in batches.values():

@@ -1,6 +1,7 @@
 import pytest
 
 from bot.analysis.house_rules import MAX_FILE_BYTES, is_house_rule, read_house_rules
+from bot.core.errors import GatecrewError
 from bot.core.house_rules import MAX_CHARACTERS_IN_ALL, MAX_RULE_CHARACTERS, Rulebook
 from bot.workspace.repository import Repository
 
@@ -152,3 +153,20 @@ def test_git_is_called_few_times(repository, tree, monkeypatch, count, calls):
 def test_a_house_rule_is_known_by_its_path():
     assert all(map(is_house_rule, ["a/b/REVIEW.md", ".claude/CLAUDE.md", INSTRUCTIONS]))
     assert not any(map(is_house_rule, ["MY_AGENTS.md", "vendor/AGENTS.md", f"a/{INSTRUCTIONS}"]))
+
+
+def test_a_rulebook_knows_every_file_that_leads_to_a_rule(book):
+    files = {"CLAUDE.md": "@docs/index.md", "docs/index.md": "@a.md", "docs/a.md": "See @new.md"}
+    links = {"AGENTS.md": "docs/link.md", "docs/link.md": "b.md"}
+
+    rules = book(files | {"docs/b.md": "Be kind.", "docs/other.md": "No rule."}, links)
+
+    assert rules.paths == {*files, *links, "docs/b.md", "docs/new.md"}
+
+
+def test_a_missing_rule_is_an_error_and_not_a_long_file(repository):
+    row = f"100644 blob {'1' * 40}\tAGENTS.md\n".encode()
+    revision = repository.git("mktree", "--missing", stdin=row).decode().strip()
+
+    with pytest.raises(GatecrewError, match="lacks the content of a file"):
+        read_house_rules(repository, revision)

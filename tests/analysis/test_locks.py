@@ -7,6 +7,8 @@ from typing import NamedTuple
 import pytest
 
 from bot.analysis.reading import readable
+from bot.analysis.reading.lock_formats import reader_of
+from bot.core.paths import LOCK_FORMATS
 from tests.support.trees import SYMLINK, History
 
 
@@ -190,6 +192,35 @@ def test_an_unusual_download_is_given_in_full(npm_change, version, url):
 )
 def test_nothing_that_matters_is_hidden(npm_change, old, new, words):
     assert words in npm_change([Pin("a", **old)], [Pin("a", **new)])
+
+
+@pytest.mark.parametrize("old", [[], [Pin("a", "0.9")], [Pin("a", checksum="bbb")]])
+def test_a_public_package_among_private_ones_stands_out(read, old):
+    private, public = dict(FORMATS)["poetry.lock"](OTHERS), each(TOML + FILES)
+
+    file = read("poetry.lock", private + public(old), private + public([Pin("a")]))
+
+    assert "  not from the usual source: it has no source.url\n" in file.reduction
+
+
+def test_of_two_equally_common_sources_neither_is_usual(npm_change):
+    others = [Pin(name, host="other.example") for name in "abc"]
+
+    assert "source: resolved https://registry.example/d/" in npm_change(others, [*others, Pin("d")])
+
+
+@pytest.mark.parametrize("version", ["1.0.0", "0.1.0"])
+def test_a_copy_that_shadows_another_is_given_its_place(read, version):
+    old, new = npm(OTHERS), json.loads(npm(OTHERS))
+    new["packages"]["src/node_modules/calm"] = npm_record(Pin("calm", version))
+
+    for versions in [(old, json.dumps(new)), (json.dumps(new), old)]:
+        text = read("package-lock.json", *versions).reduction
+        assert f"calm {version}\n  at src/node_modules/calm\n" in text
+
+
+def test_every_named_format_has_a_reader():
+    assert all(map(reader_of, LOCK_FORMATS))
 
 
 def test_a_revision_is_given_even_when_every_package_has_one(read):

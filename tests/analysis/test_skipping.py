@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.analysis.reading import skip_reasons
+from bot.analysis.reading import readable, skip_reasons
 from bot.analysis.reading.signs import has_generated_header
 from tests.support.trees import EXECUTABLE, PNG, SUBMODULE, SYMLINK, History
 
@@ -14,9 +14,9 @@ CODE = "".join(f"call({number})\n" for number in range(20))
 def skipped(tmp_path_factory):
     history = History(tmp_path_factory.mktemp("skipping"))
 
-    def reasons(base, changes, globs=()):
+    def reasons(base, changes, globs=(), never=()):
         diff = history.diff(base, changes)
-        return skip_reasons(history.repository, history.base, diff, globs)
+        return skip_reasons(history.repository, history.base, diff, globs, never)
 
     return reasons
 
@@ -74,17 +74,33 @@ def test_the_base_can_turn_the_built_in_rules_off(skipped):
 
 
 def test_what_steers_a_build_or_a_review_is_read_wherever_it_is(skipped):
-    base = {".gitattributes": "* linguist-generated\n", "vendor/run": "a", "vendor/tool": PNG}
+    base = {".gitattributes": "* linguist-generated\n", "vendor/run": "a"}
     rules = [".github/gatecrew.toml", ".github/workflows/ci.yml", "vendor/AGENTS.md"]
     rules += [".github/copilot-instructions.md", "vendor/.gitattributes", "CLAUDE.md"]
     changes = {name: name for name in [*rules, "uv.lock", "vendor/flake.lock"]} | {
         "vendor/run": ("a", EXECUTABLE),
-        "vendor/tool": (PNG + b"x", EXECUTABLE),
         "vendor/link": ("../key", SYMLINK),
         "vendor/module": ("a" * 40, SUBMODULE),
     }
 
     assert skipped(base, changes, ["*.md", ".github/"]) == {}
+
+
+def test_a_file_that_house_rules_come_from_is_never_skipped(skipped):
+    base = {"docs/rules.md": "a", "docs/moved.md": CODE}
+    changes = {"docs/rules.md": "b", "docs/moved.md": None, "docs/to.md": CODE, "docs/c.md": "c"}
+
+    assert list(skipped(base, changes, ["docs/"], never=set(base))) == ["docs/c.md"]
+
+
+def test_of_a_binary_file_with_a_new_mode_only_the_mode_is_read(tmp_path):
+    history = History(tmp_path)
+    diff = history.diff({"tool": PNG}, {"tool": (PNG + b"x", EXECUTABLE)})
+
+    reasons = skip_reasons(history.repository, history.base, diff, ())
+
+    assert reasons == {"tool": "binary file, apart from its change of mode"}
+    assert "now executable; binary" in readable(history.repository, diff, reasons).numbered()
 
 
 @pytest.mark.parametrize(

@@ -188,6 +188,40 @@ def test_a_partial_clone_is_reviewed_and_left_partial(project, cast, tmp_path):
     assert project.every_byte() == before
 
 
+def clone_behind_its_base(project, folder, *options):
+    """The base has since gained rules, which a clone of the topic has no need to fetch."""
+    project.git("config", "uploadpack.allowFilter", "true")
+    project.commit({"docs/a.md": "A.\n"})
+    project.commit({"docs/a.md": "B.\n"})
+    project.git("switch", "-c", "topic")
+    project.commit(priced(2) | {"made.py": "x = 1\n"})
+    project.git("switch", "main")
+    rules = {"AGENTS.md": "@docs/rules.md\n", "docs/rules.md": "Prices are in cents.\n"}
+    project.commit(rules | {".gitattributes": "made.py linguist-generated\n"})
+    project.git("clone", *options, "--branch=topic", project.path.as_uri(), str(folder))
+    project.path = folder
+
+
+@pytest.mark.parametrize("option", ["--filter=blob:none", "--filter=tree:0", "--depth=2"])
+def test_an_incomplete_clone_keeps_the_rules_of_its_base(project, cast, tmp_path, option):
+    clone_behind_its_base(project, tmp_path / "clone", option, "--no-single-branch")
+    before = project.every_byte()
+    cast.both_approve()
+
+    status, result = project.review("--base", "origin/main")
+
+    assert (status, [file["status"] for file in result["files"]]) == (0, ["skipped", "reviewed"])
+    assert "Prices are in cents." in cast.critic.briefs[0]
+    assert project.every_byte() == before
+
+
+def test_a_partial_clone_that_cannot_fetch_says_so(project, tmp_path):
+    clone_behind_its_base(project, tmp_path / "clone", "--filter=tree:0")
+    project.git("remote", "set-url", "origin", str(tmp_path / "gone"))
+
+    assert "use a full clone" in project.gatecrew("review", "--base", "origin/main").stderr
+
+
 def test_a_merge_in_progress_is_not_taken_for_the_users_own_work(project):
     project.git("branch", "topic")
     project.commit(priced(2))

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Set
 
-from bot.analysis.reading.lock_sources import shape, shapes, usual_shapes
+from bot.analysis.reading.lock_sources import lacking, shape, shapes, usual_shapes
 from bot.analysis.reading.locks import PATCHED, Fact, Lock, Package
 from bot.core.diff import shown
 from bot.core.text import counted
@@ -43,21 +43,25 @@ def _entries(
         for package in Counter(after[name]) - Counter(before[name]):
             former = _most_like(package, before[name], gone)
             replaced.add(former)
+            place = _place(package, former if former in gone else None)
             if former and former.version == package.version and not _is_patch_of(former, package):
                 verb = "changed" if former in gone else "added a copy of"
-                yield f"{verb} {_title(package)}", _same_version(former, package, usual)
+                yield f"{verb} {_title(package)}", _same_version(former, package, usual) + place
                 continue
             notes = list(_new_version(former, package, usual))
             was_checked = former.of_kind("checksum") if former else has_checksums
             if was_checked and not package.of_kind("checksum"):
                 notes.append("no checksum")
             if former and former in gone:
-                yield f"updated {_title(former)} -> {package.version}", notes
+                yield f"updated {_title(former)} -> {package.version}", notes + place
             else:
-                yield f"added {_title(package)}", notes
+                yield f"added {_title(package)}", notes + place
         kept = {package.version for package in after[name]}
         for package in (package for package in gone if package not in replaced):
-            yield f"removed {'a copy of ' * (package.version in kept)}{_title(package)}", []
+            yield (
+                f"removed {'a copy of ' * (package.version in kept)}{_title(package)}",
+                _place(package),
+            )
 
 
 def _by_name(packages: Iterable[Package]) -> dict[str, list[Package]]:
@@ -84,17 +88,31 @@ def _title(package: Package) -> str:
     return f"{package.name} {package.version}".strip()
 
 
-def _new_version(former: Package | None, package: Package, usual: Set[str]) -> Iterator[str]:
-    had = former.facts if former else frozenset()
-    for fact in sorted(package.of_kind("source")):
+def _place(package: Package, former: Package | None = None) -> list[str]:
+    """A nested copy shadows the others for the code beside it."""
+    if former and former.place != package.place:
+        return [f"now at {package.place or 'the top'}, was at {former.place or 'the top'}"]
+    return [] if package.is_at_the_top else [f"at {package.place}"]
+
+
+def _unusual(
+    sources: Set[Fact], had: Set[Fact], package: Package, usual: Set[str]
+) -> Iterator[str]:
+    """Wherever the closing line about usual sources would be untrue of this package."""
+    for fact in sorted(sources):
         if shape(fact, package) not in usual:
             yield f"source{', as before' * (fact in had)}: {_said(fact)}"
+    if fields := lacking(package, usual):
+        yield f"not from the usual source: it has no {', '.join(fields)}"
+
+
+def _new_version(former: Package | None, package: Package, usual: Set[str]) -> Iterator[str]:
+    had = former.facts if former else frozenset()
+    yield from _unusual(package.of_kind("source"), had, package, usual)
     if former and (lost := shapes(former) - shapes(package)):
         sources = sorted(former.of_kind("source"))
         examples = {shape(fact, former): fact for fact in sources}
         yield from (f"source was: {_said(examples[each])}" for each in sorted(lost))
-    elif usual and not former and not shapes(package):
-        yield "no source given"
     yield from _scripts(had, package)
     others = (fact for fact in had ^ package.facts if fact.kind == "other")
     if former and (fields := {_group(fact) for fact in others} - {"sdist", "wheels"}):
@@ -118,9 +136,7 @@ def _same_version(former: Package, package: Package, usual: Set[str]) -> list[st
         detail = "; ".join(_differences(lost & {*changed}, gained & {*changed}))
         brief = f"{field}: {counted(len(changed), 'value')} added or removed"
         notes.append(detail if len(detail) <= _LONGEST_DETAIL else brief)
-    if former.place != package.place:
-        notes.append(f"now at {package.place or 'the top'}")
-    return notes
+    return [*notes, *_unusual(package.of_kind("source") - gained, former.facts, package, usual)]
 
 
 def _checksums(former: Package, package: Package) -> Iterator[str]:

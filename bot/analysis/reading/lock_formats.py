@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from bot.analysis.reading.locks import PATCHED, Lock, Package, facts, package
+from bot.core.paths import LOCK_FORMATS
 from bot.core.values import Json
 
 Reader = Callable[[str], Lock]
@@ -24,7 +25,7 @@ _GEM = re.compile(r"(\S+) \((\S+)\)(?: (.*))?")
 
 
 def reader_of(path: str) -> Reader | None:
-    return _READERS.get(path.rpartition("/")[2])
+    return _READERS.get(LOCK_FORMATS.get(path.rpartition("/")[2], ""))
 
 
 def _toml(text: str) -> Lock:
@@ -199,12 +200,12 @@ def _groups(pattern: re.Pattern[str], text: str) -> tuple[str, ...]:
 
 
 _READERS: dict[str, Reader] = {
-    **dict.fromkeys(("uv.lock", "poetry.lock", "pdm.lock", "Cargo.lock"), _toml),
-    **dict.fromkeys(("package-lock.json", "npm-shrinkwrap.json"), _npm),
-    "Pipfile.lock": _pipfile,
-    "composer.lock": _composer,
-    "yarn.lock": _yarn,
-    "pnpm-lock.yaml": _pnpm,
-    "go.sum": _go_sum,
-    "Gemfile.lock": _gemfile,
+    "toml": _toml,
+    "npm": _npm,
+    "pipenv": _pipfile,
+    "composer": _composer,
+    "yarn": _yarn,
+    "pnpm": _pnpm,
+    "go": _go_sum,
+    "bundler": _gemfile,
 }

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from bot.analysis.dependencies.manifests import canonical
 from bot.analysis.reading.locks import Fact, Package
@@ -32,11 +32,17 @@ def shapes(package: Package) -> set[str]:
 
 
 def usual_shapes(packages: Sequence[Package]) -> set[str]:
-    """Those of at least half the packages that give a source. A revision is never usual."""
+    """Those of more than half the packages that give a source. A revision is never usual."""
     given = [found for found in map(shapes, packages) if found]
     counts = Counter(each for found in given for each in found)
-    common = (each for each, count in counts.items() if count * 2 >= len(given))
+    common = (each for each, count in counts.items() if count * 2 > len(given))
     return {each for each in common if not _is_particular(each)}
+
+
+def lacking(package: Package, usual: Set[str]) -> list[str]:
+    """The usual fields that it has not. To name no index is to use the public one."""
+    own = {each.partition(" ")[0] for each in shapes(package)}
+    return sorted({each.partition(" ")[0] for each in usual} - own)
 
 
 def _is_particular(shape: str) -> bool:

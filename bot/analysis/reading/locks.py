@@ -48,6 +48,11 @@ class Package:
     facts: frozenset[Fact]
     place: str = ""  # tells copies of one package apart
 
+    @property
+    def is_at_the_top(self) -> bool:
+        homes = (f"node_modules/{self.name}", f"dependencies/{self.name}", "default", "packages")
+        return not self.place or self.place in homes
+
     def of_kind(self, kind: Kind) -> set[Fact]:
         return {fact for fact in self.facts if fact.kind == kind}
 

@@ -15,7 +15,8 @@ _MAX_LOCK_BYTES = 20_000_000
 def readable(repository: Repository, diff: Diff, skipped: Collection[str]) -> Diff:
     """Without the skipped files, and with lock files reduced to what changed in them."""
     left_out = set(skipped)
-    files = [file for file in diff.files if file.path not in left_out]
+    # A binary file's heading is all there is of it, and tells of a new mode.
+    files = [f for f in diff.files if f.path not in left_out or (f.binary and f.changes_mode)]
     versions = repository.versions(list(filter(_is_reducible, files)), _MAX_LOCK_BYTES)
     reduced = {id(file): _reduced(file, old, new) for file, old, new in versions}
     return Diff(tuple(reduced.get(id(file), file) for file in files))

@@ -1,16 +1,16 @@
 """Which files are not read. Every rule is the base branch's, so a change cannot excuse itself."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from posixpath import basename
 
 from bot.analysis.house_rules import is_house_rule
 from bot.analysis.reading.signs import generated_name, has_generated_header, vendored_folders
-from bot.analysis.static.paths import is_lock_file
 from bot.core.config import CONFIG_PATH
 from bot.core.diff import Diff, FileChange, shown
 from bot.core.globs import matcher
+from bot.core.paths import is_lock_file
 from bot.workspace.repository import Repository
 
 _MARKS = {"linguist-generated": "generated", "linguist-vendored": "vendored"}
@@ -54,9 +54,13 @@ class _Base:
 
 
 def skip_reasons(
-    repository: Repository, base_tip: str, diff: Diff, globs: Sequence[str]
+    repository: Repository,
+    base_tip: str,
+    diff: Diff,
+    globs: Sequence[str],
+    never: Collection[str] = (),
 ) -> dict[str, str]:
-    """By path. `globs` are those of the base branch's `review.skip`."""
+    """By path. `globs` are those of the base branch's `review.skip`. No rule skips `never`."""
     entries = repository.entries(base_tip, recursive=True)
     blobs = {entry.path: entry.id for entry in entries if entry.kind == "blob"}
     paths = {path for file in diff.files for path in (file.path, file.old_path)}
@@ -69,9 +73,11 @@ def skip_reasons(
     )
     # A path that is not UTF-8 is spelt with escapes, and another file may be named just so.
     uses = Counter(file.path for file in diff.files)
-    files = [file for file in diff.files if uses[file.path] == 1 and not _is_a_rule(file)]
-    reasons = {file.path: reason for file in files if (reason := _reason(file, base))}
-    headed = _headed(repository, [file for file in files if file.path not in reasons], base)
+    files = [file for file in diff.files if uses[file.path] == 1]
+    skippable = [file for file in files if not _is_a_rule(file, never)]
+    reasons = {file.path: reason for file in files if (reason := file.skip_reason)}
+    reasons |= {file.path: reason for file in skippable if (reason := _reason(file, base))}
+    headed = _headed(repository, [file for file in skippable if file.path not in reasons], base)
     reasons |= dict.fromkeys(headed, "generated: its header on the base branch says so")
     return {file.path: reasons[file.path] for file in files if file.path in reasons}
 
@@ -82,7 +88,7 @@ def _reason(file: FileChange, base: _Base) -> str | None:
         next(filter(None, (rule(path) for rule in rules)), None)
         for path in (file.old_path, file.path)
     )
-    return (old and new) or (file.skip_reason if _is_plain(file) else None)
+    return old and new
 
 
 def _headed(repository: Repository, files: Sequence[FileChange], base: _Base) -> list[str]:
@@ -100,7 +106,9 @@ def _headed(repository: Repository, files: Sequence[FileChange], base: _Base) ->
     ]
 
 
-def _is_a_rule(file: FileChange) -> bool:
+def _is_a_rule(file: FileChange, known: Collection[str]) -> bool:
+    if file.path in known or file.old_path in known:
+        return True
     # By its name too, as one in a vendored folder speaks to other people's agents.
     names = (name for path in (file.path, file.old_path) for name in (path, basename(path)))
     return any(_steers(name) or is_house_rule(name) for name in names)

@@ -34,17 +34,13 @@ GRAMMARS = {
     for suffix in suffixes.split()
 }
 
-# Rarer languages, so that a file in one is measured by lizard or else listed as unread.
-_RARER_CODE = """asm bat cbl cljs cmd cob cobol coffee cr cu elm es escript f f03 f08 f70 f90 f95
-for fpp fsx ftn gd gradle gsh gvy gy hh hrl ipynb lisp nim pas pck pkb pks plb pls pyi pyw pyx rkt
-scm sol st tcl tf ttcn ttcnpp twig"""
-CODE_SUFFIXES = paths.CODE_SUFFIXES.union(_RARER_CODE.split())
+# Rarer languages too, so that a file in one is measured by lizard or else listed as unread.
+CODE_SUFFIXES = paths.ALL_CODE_SUFFIXES
 
 _GENERATED = "/dist/ *.min.js *_pb2.py *.pb.go migrations/"
 _AIDS = "/docs/ /scripts/ examples/ benchmarks/ /setup.py __mocks__/ fixtures/ *.stories.*"
-_LOCKS = "*.lock *.lockfile *-lock.json *-lock.yaml *.lock.json npm-shrinkwrap.json go.sum"
 
-is_lock_file = matcher(_LOCKS.split())
+is_lock_file = paths.is_lock_file
 _is_aside = matcher(f"{_GENERATED} {_AIDS}".split())
 
 
