@@ -17,7 +17,7 @@ from pathlib import Path
 
 from bot.simulator.github import GitHub, Repository
 from bot.simulator.model import MessagesApi
-from tests.support.cast import FILES, Cast
+from tests.support.cast import FILES, Cast, verdict
 from tests.support.feature import PROJECT, Stages, spec, task, unit
 
 GATECREW = str(Path(sys.executable).with_name("gatecrew"))
@@ -115,12 +115,20 @@ def measure(
         person.labels(person.opens_issue("Fee"), "gatecrew")
         return seconds_until(lambda: repo.pulls[pulls:] and not repo.pulls[-1].draft)
 
-    person.pushes(branch, edited(files, seed))
-    cast.both_approve()
+    def until_green_after(*push: object, **options: object) -> float:
+        person.pushes(*push, **options)
+        return seconds_until(lambda: pull.check and pull.check.conclusion == "success")
+
+    person.pushes(branch, change := edited(files, seed))
     requests, pull = len(hub.exchanges), person.opens_pull(branch)
     yield "Webhook to posted review, s", seconds_until(lambda: pull.reviews)
     seconds_until(lambda: pull.check.conclusion == "success")
     yield "API requests for it, with the check", len(hub.exchanges) - requests
+    change |= (one := edited(dict([next(iter(change.items()))]), seed))
+    yield "A one-file push to green, s", until_green_after(branch, one)
+    person.pushes("main", {"news.txt": f"{seed}\n"})
+    rebase = {"start": "main", "force": True}
+    yield "A rebase to green, s", until_green_after(branch, change, **rebase)
     quick_path(cast)
     yield "Label to ready, quick path, s", until_ready()
     if seed % REPEATS == REPEATS - 1:  # the longest by far, and so timed once
@@ -131,7 +139,6 @@ def measure(
     with tempfile.TemporaryDirectory() as clone:
         subprocess.run(["git", "clone", "-q", repo.path, clone], check=True)
         here = f"--repo={clone}"
-        cast.both_approve()
         yield "`gatecrew review`, s", command("review", here, f"--head=origin/{branch}")
         quick_path(cast)
         yield "`gatecrew build`, quick path, s", command("build", "Small", here)
@@ -146,6 +153,8 @@ def main() -> None:
         MessagesApi() as api,
     ):
         cast = Cast(api)
+        for judge in (cast.critic, cast.reviewer):
+            judge.script.always(verdict("approved"))
         slow_down(hub)
         os.environ.update(
             ANTHROPIC_API_KEY=api.key,
@@ -156,6 +165,7 @@ def main() -> None:
             GATECREW_GITHUB_URL=hub.url,
             GATECREW_HOME=str(Path(folder, "home")),
             GATECREW_REVIEW_BUDGET="50",
+            GATECREW_QUIET_SECONDS="0",
         )
         print(f"`gatecrew --help`: {statistics.median(command('--help') for _ in range(3)):.1f} s")
         seeds, results = count(), {}

@@ -11,7 +11,7 @@ from bot.analysis.leads import find_leads
 from bot.analysis.reading import readable, skip_reasons
 from bot.core.config import ReviewConfig
 from bot.core.delegation import Excerpt, Inputs
-from bot.core.diff import Diff, FileChange
+from bot.core.diff import BINARY, Diff, FileChange
 from bot.core.errors import GatecrewError
 from bot.core.following import touched_lines
 from bot.core.gates import Seen
@@ -44,7 +44,9 @@ class Material:
     def skipped(self) -> dict[str, str]:
         if not is_code(self.inputs.subject):
             return {}
-        return skip_reasons(self.repository, self.at.base_tip, self.diff, self.config.skip)
+        return skip_reasons(
+            self.repository, self.at.base_tip, self.diff, self.config.skip, self.rulebook.paths
+        )
 
     @property
     def skipped_paths(self) -> tuple[str, ...]:
@@ -84,6 +86,8 @@ class Material:
         repository, span = self.repository, self.inputs.span
         earlier = replayed(repository, seen.span, self.at.span.base)
         unread = {*seen.unread, *seen.skipped, *({*seen.reduced} - {*self.reduced})}
+        # Text that was turned binary would from then on differ only as a binary.
+        unread |= {f.path for f in self.diff.files if f.encodings and f.encodings[1] == BINARY}
         read = overlaid(repository, earlier, span.base, unread)
         read = overlaid(repository, read, span.head, self.skipped_paths)
         # A task's fault may have been mended in a file that the task never touched.

@@ -121,3 +121,13 @@ def test_a_commit_message_is_not_taken_for_a_page_with_hidden_parts(project, cas
     project.review()
 
     assert all(line in cast.critic.briefs[0] for line in message.splitlines())
+
+
+def test_no_skip_rule_hides_an_edit_to_an_imported_rule(world, cast):
+    configure(world, 'skip = ["docs/"]')
+    world.maintainer.pushes("main", {"CLAUDE.md": "@docs/style.md\n", "docs/style.md": "Strict.\n"})
+    cast.both_approve()
+
+    world.pull_request({"docs/style.md": "Lax.\n"})
+
+    assert "+Lax." in cast.critic.briefs[0]
