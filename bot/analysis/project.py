@@ -3,13 +3,17 @@
 from bot.analysis.inference import Plan, plan
 from bot.analysis.qa.files import Tree
 from bot.core.commands import Commands
-from bot.core.config import CONFIG_PATH, RepositoryConfig, parse_config
+from bot.core.config import CONFIG_PATH, RepositoryConfig, asks_for_advisory, parse_config
 from bot.core.errors import GatecrewError
 from bot.workspace.repository import Repository
 
 
 def read_config(repository: Repository, trusted: str) -> RepositoryConfig:
     return parse_config(repository.read(trusted, CONFIG_PATH) or b"")
+
+
+def is_advisory(repository: Repository, trusted: str) -> bool:
+    return asks_for_advisory(repository.read(trusted, CONFIG_PATH) or b"")
 
 
 def read_plan(repository: Repository, trusted: str) -> Plan:

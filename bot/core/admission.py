@@ -31,6 +31,12 @@ def proposal_of(run: Run) -> Proposal | None:
     return Proposal(head=at.span.head, base_branch=at.base_branch) if at else None
 
 
+def branch_owners(history: Sequence[Event | Sighting]) -> frozenset[str]:
+    """Whose it is, if a webhook has said so. Never for a fork, which can change hands."""
+    changes = (entry for entry in reversed(history) if isinstance(entry, PullChanged))
+    return next((change.owners for change in changes if not change.from_fork), frozenset())
+
+
 def sponsors(
     proposal: Proposal, history: Sequence[Event | Sighting], unchanged_since: datetime
 ) -> list[str]:

@@ -37,21 +37,37 @@ class Check:
     title: str
 
 
+_UNREVIEWED = Check("action_required", "It has no review yet")
+
+
 def check_for(head: str, runs: Sequence[Run], open_pulls: Collection[int] = ()) -> Check:
+    """In the mode that the runs last saw."""
+    here, worst = _open_at(head, runs), worst_at(head, runs, open_pulls)
+    return advised(worst) if here and all(run.at.advisory for run in here) else worst
+
+
+def advised(check: Check) -> Check:
+    state: State = "success" if check.state == "success" else "neutral"
+    return Check(state, f"Advisory, never blocks. {check.title}")
+
+
+def worst_at(head: str, runs: Sequence[Run], open_pulls: Collection[int]) -> Check:
     """A check belongs to a commit, so it is the worst of all open pull requests with that head."""
-    here = [run for run in runs if run.position and run.at.span.head == head and not run.closed]
-    checks = [standing(run) for run in here]
-    checks += [
-        Check("action_required", f"Pull request #{pull} has this commit too, and no review yet")
-        for pull in open_pulls
-        if all(run.pull != pull for run in here)
-    ]
-    superseded = Check("cancelled", "No longer the head of an open pull request")
-    worst = min(checks, key=lambda check: get_args(State).index(check.state), default=superseded)
-    if here and all(run.at.advisory for run in here):
-        state: State = "success" if worst.state == "success" else "neutral"
-        return Check(state, f"Advisory, never blocks. {worst.title}")
-    return worst
+    checks = {run.pull: standing(run) for run in _open_at(head, runs)}
+    checks |= {pull: _UNREVIEWED for pull in open_pulls if pull not in checks}
+    if not checks:
+        return Check("cancelled", "No longer the head of an open pull request")
+    pull, worst = min(checks.items(), key=lambda item: get_args(State).index(item[1].state))
+    if worst.state == "success" or {*checks.values()} == {worst}:
+        return worst
+    # The others show this too, and nothing that is done on them can change it.
+    verb = "Fix" if worst.state == "failure" else "Review"
+    advice = "" if worst.state == "in_progress" else f". {verb} or close #{pull}"
+    return Check(worst.state, f"Pull request #{pull} has this commit too. {worst.title}{advice}")
+
+
+def _open_at(head: str, runs: Sequence[Run]) -> list[Run]:
+    return [run for run in runs if run.position and run.at.span.head == head and not run.closed]
 
 
 def standing(run: Run) -> Check:

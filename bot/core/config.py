@@ -3,6 +3,8 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, ValidationError
@@ -119,6 +121,31 @@ def parse_config(content: bytes) -> RepositoryConfig:
         raise _invalid("It is not saved as UTF-8.") from None
     except ValidationError as error:
         raise _invalid(*faults_in(text, error, config_schema())) from None
+
+
+def asks_for_advisory(content: bytes) -> bool:
+    """Whatever else is wrong with the file, since a typo must not start blocking merges."""
+    text = content[:MAX_CONFIG_BYTES].decode("utf-8-sig", errors="replace")
+    modes = []
+    for table in _legible(text):
+        match table:
+            case {"review": {"mode": mode}}:
+                modes.append(mode)
+    return bool(modes) and all(mode == "advisory" for mode in modes)
+
+
+def _legible(text: str) -> Iterator[Json]:
+    """The whole file or, if it is not TOML, each line that is, under its table's header."""
+    try:
+        yield _table(text)
+    except GatecrewError:
+        header = ""
+        for line in map(str.strip, text.splitlines()):
+            if line.startswith("["):
+                header = line
+            elif "mode" in line and "." not in header:
+                with suppress(GatecrewError):
+                    yield _table(f"{header}\n{line}")
 
 
 def _table(text: str) -> Json:

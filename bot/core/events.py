@@ -81,6 +81,7 @@ class PullChanged(Happening):
     proposal: Proposal
     at: datetime
     from_fork: bool
+    owners: frozenset[str] = frozenset()  # its author and, for a fork, whose fork it is
 
 
 class Commanded(Happening):
@@ -100,7 +101,7 @@ class Rerun(Happening):
 
 
 class BaseMoved(Happening):
-    """A push to the base branch has changed what this pull request would bring in."""
+    """A push to another branch has changed what this pull request brings in, or the mode."""
 
     kind: Literal["base_moved"] = "base_moved"
 

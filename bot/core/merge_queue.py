@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from bot.core.check import Check, check_for
+from bot.core.check import Check, advised, worst_at
 from bot.core.errors import GatecrewError
 from bot.core.events import Proposal
 from bot.core.run import Run
@@ -14,11 +14,11 @@ from bot.core.values import Span
 
 QUEUE_BRANCHES = "gh-readonly-queue/"
 _BRANCH = re.compile(rf"{QUEUE_BRANCHES}(?P<base>.+)/pr-(?P<pull>\d+)-[0-9a-f]+")
-_PASSING: tuple[str, ...] = ("success", "neutral")
-_WHAT_NEXT = (
-    "Once each of these has a passing Gatecrew check on its own page, "
-    "add the pull request to the queue again."
+_UNREAD = (
+    "What was queued differs from the patch that was reviewed. "
+    "Once the entries ahead are merged, press Re-run on its check"
 )
+_WHAT_NEXT = "Once that is put right, add the pull request to the queue again."
 
 
 @dataclass(frozen=True)
@@ -55,41 +55,44 @@ def entry_check(
     open_pulls: Collection[int],
     *,
     is_faithful: bool,
+    is_as_read: bool,
 ) -> Check:
-    """`is_faithful` is whether the entry holds that head, merged, and nothing else."""
-    check = check_for(queued.head, runs, {*open_pulls, pull})
-    if check.state in _PASSING and check.state != "success":
-        return check  # advisory mode never blocks
+    """Whether the entry is that head, merged; and whether it makes the reviewed change, no more."""
     if not is_faithful:
         return Check("failure", f"What was queued is not its present head, {queued.head[:7]}")
-    if any(run.pull == pull and run.at.base_branch != queued.base_branch for run in runs):
+    own = [run for run in runs if run.pull == pull]
+    if any(run.at.base_branch != queued.base_branch for run in own):
         return Check("failure", f"It has not been reviewed against {queued.base_branch}")
-    return check
+    if own and not is_as_read:
+        return Check("failure", _UNREAD)
+    return worst_at(queued.head, runs, {*open_pulls, pull})
 
 
 def group_check(checks: Mapping[int, Check], *, patient: bool) -> Check:
     """A patient caller waits for a review that is under way, and asks again."""
-    held = {pull: check for pull, check in checks.items() if check.state not in _PASSING}
+    held = {pull: check for pull, check in checks.items() if check.state != "success"}
     failed = [pull for pull, check in held.items() if check.state != "in_progress" or not patient]
     if failed:
         return Check("failure", f"Held back by {_listed(failed)}")
     if held:
         return Check("in_progress", f"Waiting for the review of {_listed(held)}")
-    advised = {pull: check for pull, check in checks.items() if check.state != "success"}
-    for check in advised.values():
-        return Check(check.state, f"Not blocking: the review of {_listed(advised)} is advisory")
     return Check("success", f"Approved: {counted(len(checks), 'pull request')} in this group")
 
 
-def group_page(check: Check, checks: Mapping[int, Check], base_branch: str) -> str:
+def group_page(checks: Mapping[int, Check], base_branch: str) -> str:
     rows = "\n".join(f"- #{pull}: {escape_line(each.title)}" for pull, each in checks.items())
-    page = f"This group brings into {code_span(base_branch)}:\n\n{rows}"
-    return f"{page}\n\n{_WHAT_NEXT}" if check.state == "failure" else page
+    return f"This group brings into {code_span(base_branch)}:\n\n{rows}"
 
 
 def unchecked(reason: str) -> tuple[Check, str]:
-    page = f"{escape(reason)}\n\nOnce that is put right, add the pull request to the queue again."
-    return Check("failure", "This group could not be checked"), page
+    return Check("failure", "This group could not be checked"), escape(reason)
+
+
+def in_mode(check: Check, page: str, *, advisory: bool) -> tuple[Check, str]:
+    """In advisory mode a group neither fails nor waits. One that is merged keeps its result."""
+    if advisory and check.state != "cancelled":
+        return advised(check), page
+    return check, f"{page}\n\n{_WHAT_NEXT}" if check.state == "failure" else page
 
 
 def _listed(pulls: Collection[int]) -> str:

@@ -7,6 +7,7 @@ the merge method does not matter, and nothing can ride along unseen.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from bot.analysis.project import is_advisory
 from bot.core import merge_queue
 from bot.core.check import Check
 from bot.core.errors import GatecrewError, OutageError
@@ -14,8 +15,9 @@ from bot.core.events import Proposal
 from bot.core.merge_queue import QUEUE_BRANCHES, Entry
 from bot.core.run import Run
 from bot.github.repository import GitHubRepository
-from bot.workspace.merges import first_parent_line, merged_tree
+from bot.workspace.merges import first_parent_line, merged
 from bot.workspace.remote import Remote
+from bot.workspace.replay import replayed
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,17 @@ class MergeQueue:
 
     def report(self, head: str, branch: str, *, patient: bool) -> bool:
         """Write the group's check. False if it is still pending."""
+        advisory = False
         try:
+            # Read afresh: a run knows only the mode of its last turn.
+            trusted = self._tip(self.github.origin.default_branch)
+            advisory = is_advisory(self.remote.obtain(trusted), trusted)
             check, page = self._judged(head, branch, patient)
         except GatecrewError as error:
-            if patient and isinstance(error, OutageError):
+            if patient and not advisory and isinstance(error, OutageError):
                 raise
             check, page = merge_queue.unchecked(str(error))
+        check, page = merge_queue.in_mode(check, page, advisory=advisory)
         self.github.set_check(head, check, page)
         return check.state != "in_progress"
 
@@ -52,20 +59,22 @@ class MergeQueue:
         check = merge_queue.group_check(checks, patient=patient)
         if check.state == "failure" and self._tip(base_branch) != tip:
             return self._judged(head, branch, patient)  # an entry was merged as we looked at it
-        return check, merge_queue.group_page(check, checks, base_branch)
+        return check, merge_queue.group_page(checks, base_branch)
 
     def _check(self, entry: Entry, base_branch: str) -> Check:
         pull = self.github.pull(entry.pull)
         if not pull.open:
             return Check("failure", "It has been closed")
-        mirror = self.remote.obtain(pull.head)
-        expected = merged_tree(mirror, entry.span.base, pull.head)
+        mirror, runs = self.remote.obtain(pull.head), self.runs_at(pull.head)
+        base, tree = entry.span.base, mirror.tree_of(entry.span.head)
+        reviewed = (run.at.span for run in runs if run.pull == entry.pull)
         return merge_queue.entry_check(
             entry.pull,
             Proposal(head=pull.head, base_branch=base_branch),
-            self.runs_at(pull.head),
+            runs,
             self.github.open_pulls_at(pull.head),
-            is_faithful=expected == mirror.tree_of(entry.span.head),
+            is_faithful=merged(mirror, base, pull.head) == (tree, []),
+            is_as_read=any(replayed(mirror, span, base) == tree for span in reviewed),
         )
 
     def _tip(self, branch: str) -> str:

@@ -3,11 +3,10 @@
 import logging
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from bot.analysis.project import read_config
+from bot.analysis.project import is_advisory
 from bot.core.budget import Ledger
 from bot.core.check import check_for
 from bot.core.diff import Diff
@@ -75,8 +74,7 @@ class GitHubPublisher:
             return run.at.but(open=False)
         default = self.github.origin.default_branch
         tips = self.remote.tips(default, pull.base_branch, pull.branch)
-        # Just after a push the API can still give the old head; git cannot.
-        head = pull.head if pull.from_fork else tips.get(pull.branch, pull.head)
+        head = pull.head_among(tips)
         base, trusted = _tip(tips, pull.base_branch), _tip(tips, default)
         repository = self.remote.obtain(base, head, trusted)
         return Position(
@@ -220,11 +218,8 @@ def _tip(tips: dict[str, str], branch: str) -> str:
 
 
 def _is_advisory(run: Run, repository: Repository, trusted: str) -> bool:
-    """A config that cannot be read changes nothing here. The review will say what is wrong."""
-    if not run.position or run.at.trusted != trusted:
-        with suppress(GatecrewError):
-            return read_config(repository, trusted).review.mode == "advisory"
-    return bool(run.position and run.at.advisory)
+    is_known = run.position and run.at.trusted == trusted
+    return run.at.advisory if is_known else is_advisory(repository, trusted)
 
 
 def _why_called_off(issue: Issue) -> str | None:

@@ -55,6 +55,11 @@ class Pull(Issue):
     from_fork: bool
     owners: frozenset[str]  # its author and, for a fork, whose fork it is
     updated_at: datetime
+    pinned: bool
+
+    def head_among(self, tips: Mapping[str, str]) -> str:
+        """Just after a push the API can still give the old head; git cannot."""
+        return self.head if self.from_fork or self.pinned else tips.get(self.branch, self.head)
 
 
 @dataclass(frozen=True)
@@ -126,7 +131,6 @@ class GitHubRepository:
     def pull(self, number: int) -> Pull:
         pull = self._api.get(f"{self._root}/pulls/{number}")
         proposal = self._pinned.get(number) or proposal_of(pull)
-        fork = [(pull["head"]["repo"] or {}).get("owner")] if is_from_fork(pull) else []
         return Pull(
             open=pull["state"] == "open",
             labels=labels_of(pull),
@@ -137,8 +141,9 @@ class GitHubRepository:
             branch=pull["head"]["ref"],
             base_branch=proposal.base_branch,
             from_fork=is_from_fork(pull),
-            owners=frozenset(user["login"] if user else _GHOST for user in (pull["user"], *fork)),
+            owners=owners_of(pull),
             updated_at=datetime.fromisoformat(pull["updated_at"]),
+            pinned=number in self._pinned,
         )
 
     def open_pulls_at(self, commit: str) -> list[int]:
@@ -287,6 +292,11 @@ def proposal_of(pull: Json) -> Proposal:
 def is_from_fork(pull: Json) -> bool:
     """A fork that has been deleted is null."""
     return bool((pull["head"]["repo"] or {}).get("id") != pull["base"]["repo"]["id"])
+
+
+def owners_of(pull: Json) -> frozenset[str]:
+    fork = [(pull["head"]["repo"] or {}).get("owner")] if is_from_fork(pull) else []
+    return frozenset(user["login"] if user else _GHOST for user in (pull["user"], *fork))
 
 
 def request_of(issue: Json) -> Request:

@@ -10,7 +10,7 @@ from bot.core.events import Event, Origin
 from bot.core.merge_queue import QUEUE_BRANCHES
 from bot.core.signals import Signal
 from bot.core.values import Json
-from bot.github.repository import is_from_fork, labels_of, proposal_of, request_of
+from bot.github.repository import is_from_fork, labels_of, owners_of, proposal_of, request_of
 
 _PULL_CHANGES = ("opened", "reopened", "ready_for_review", "synchronize", "closed")
 _BRANCH = "refs/heads/"
@@ -46,7 +46,9 @@ def _on_pull(payload: Json, facts: Json) -> Event | None:
     action, pull = payload["action"], payload["pull_request"]
     facts = {**facts, "proposal": proposal_of(pull), "at": pull["updated_at"]}
     if action in _PULL_CHANGES or (action == "edited" and "base" in payload["changes"]):
-        return events.PullChanged(**facts, action=action, from_fork=is_from_fork(pull))
+        return events.PullChanged(
+            **facts, action=action, from_fork=is_from_fork(pull), owners=owners_of(pull)
+        )
     wanted = (action, _label(payload)) == ("labeled", events.FIX_LABEL)
     return events.FixLabelled(**facts) if wanted else None
 

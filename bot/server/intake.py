@@ -1,18 +1,21 @@
 """Taking in events: who sent them, and what they do to the run."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cache
 
 from bot.core import admission, steering
+from bot.core.errors import GatecrewError, OutageError
 from bot.core.events import Commanded, Event, Proposal, PullChanged
 from bot.core.quiet import seconds_to_wait
 from bot.core.run import Run
 from bot.core.text import digest
 from bot.core.values import Value
-from bot.github.api import RefusedError
 from bot.github.repository import GitHubRepository
 from bot.server.services import Services
 from bot.store.inbox import Inbox
 from bot.store.runs import Runs
+from bot.workspace.remote import Remote
 
 
 class Intake(Value):
@@ -53,11 +56,14 @@ def take_in(services: Services, key: str) -> Intake | None:
                 new_id = digest(letter.delivery)[:12]
                 run = steering.heed(run, event, authorised=authorised, new_id=new_id)
         intake = Intake(run=run) if run else None
-        if run and run.kind == "review":
+        if run and run.kind == "review" and (letters or key not in services.trusted_keys):
+            services.trusted_keys.discard(key)
             past = [letter.event for letter in inbox.handled(key)]
-            if letters or not _is_own_branch(past):
-                news = [letter.event for letter in letters]
-                intake = _vetted(github, run, [*past, *admission.sightings(before), *news])
+            news = [letter.event for letter in letters]
+            history = (*past, *admission.sightings(before), *news)
+            intake = _vetted(github, services.remote(origin), run, history)
+            if intake.run.admitted and not intake.pinned and not run.closed:
+                services.trusted_keys.add(key)
     after = intake.run if intake else None
     if letters or after != before:
         runs.save(key, after, handled=letters)
@@ -70,30 +76,35 @@ def _is_own_opening(github: GitHubRepository, event: Event) -> bool:
     return opened and event.sender == github.app.identity.login
 
 
-def _is_own_branch(events: Sequence[Event]) -> bool:
-    """No stranger can push to it, so there is nothing to vet until there is news."""
-    return any(isinstance(event, PullChanged) and not event.from_fork for event in events)
-
-
 def _vetted(
-    github: GitHubRepository, run: Run, history: Sequence[Event | admission.Sighting]
+    github: GitHubRepository,
+    remote: Remote,
+    run: Run,
+    history: Sequence[Event | admission.Sighting],
 ) -> Intake:
     """Decide whether the pull request, as it is now, may be spent on."""
     number = run.pull
     assert number
 
+    @cache
     def is_trusted(login: str) -> bool:
         return login == github.app.identity.login or github.may_write(login)
 
+    if (owners := admission.branch_owners(history)) and all(map(is_trusted, owners)):
+        return Intake(run=steering.admitted(run))
     try:
         pull = github.pull(number)
-    except RefusedError:
+        head = pull.head_among({} if pull.from_fork else remote.tips(pull.branch))
+    except OutageError:
+        raise
+    except GatecrewError:
         return Intake(run=run.but(admitted=False))  # the turn meets it too, and tells people
     if all(map(is_trusted, pull.owners)):
         return Intake(run=steering.admitted(run))
-    proposal = Proposal(head=pull.head, base_branch=pull.base_branch)
+    proposal = Proposal(head=head, base_branch=pull.base_branch)
+    changed_at = pull.updated_at if head == pull.head else datetime.now(UTC)
     is_in = (run.admitted and admission.proposal_of(run) == proposal) or any(
-        map(is_trusted, admission.sponsors(proposal, history, pull.updated_at))
+        map(is_trusted, admission.sponsors(proposal, history, changed_at))
     )
     run = steering.admitted(run) if is_in else steering.kept_out(run)
     return Intake(run=run, pinned={number: proposal})

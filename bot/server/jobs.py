@@ -123,8 +123,9 @@ class Jobs:
             DBOS.enqueue_workflow_with_options(_errand("deadline", delay), key)
 
     def _relay(self, delivery: str, signal: Signal, failures: int) -> None:
-        def pass_on(event: Event) -> None:
-            self.receive(f"{delivery}#{event.number}", event)
+        def pass_on(event: Event | Signal) -> None:
+            about = event.head if isinstance(event, RefHappening) else event.number
+            self.receive(f"{delivery}#{about}", event)
 
         relay = Relay(self._services, pass_on, patient=failures < len(BACKOFF))
         try:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from bot.analysis.project import is_advisory
 from bot.core.errors import GatecrewError
 from bot.core.events import BaseMoved, Event, Rerun
 from bot.core.run import Run
@@ -23,7 +24,7 @@ from bot.workspace.repository import Repository
 @dataclass(frozen=True)
 class Relay:
     services: Services
-    pass_on: Callable[[Event], object]
+    pass_on: Callable[[Event | Signal], object]
     patient: bool  # whether an outage, or a review under way, is still worth waiting for
 
     def answer(self, signal: Signal) -> bool:
@@ -35,7 +36,7 @@ class Relay:
                 case RerunPressed():
                     return self._rerun(github, signal)
                 case BranchPushed():
-                    self._base_pushed(signal)
+                    self._branch_pushed(github, signal)
                     return True
 
     def _rerun(self, github: GitHubRepository, signal: RerunPressed) -> bool:
@@ -51,17 +52,30 @@ class Relay:
         branch = queue.branches().get(head)
         return not branch or queue.report(head, branch, patient=self.patient)
 
-    def _base_pushed(self, signal: BranchPushed) -> None:
-        """GitHub sends a pull request no event when a push to its base changes its diff."""
-        runs = Runs(self.services.database, signal.origin.id).open_against(signal.branch)
-        if not runs:
+    def _branch_pushed(self, github: GitHubRepository, signal: BranchPushed) -> None:
+        """GitHub sends a pull request no event when a push changes its diff, or the mode."""
+        origin, branch = signal.origin, signal.branch
+        is_default = branch == origin.default_branch
+        runs = Runs(self.services.database, origin.id).all_open()
+        stacked = [run for run in runs if run.at.base_branch == branch]
+        if not (runs if is_default else stacked):
             return
-        remote = self.services.remote(signal.origin)
-        if tip := remote.tips(signal.branch).get(signal.branch):
-            mirror = remote.obtain(tip)
-            for run in runs:
-                if run.pull and _has_new_diff(mirror, run, tip):
-                    self.pass_on(BaseMoved(**_about(run.pull, signal)))
+        remote = self.services.remote(origin)
+        if not (tip := remote.tips(branch).get(branch)):
+            return
+        mirror = remote.obtain(tip)
+        woken = {run.pull for run in stacked if _has_new_diff(mirror, run, tip)}
+        if is_default:
+            advisory = is_advisory(mirror, tip)
+            if outdated := {run.pull for run in runs if run.at.advisory != advisory}:
+                # Groups first: once the runs have caught up, a repeat would see no change.
+                for head, name in self._queue(github).branches().items():
+                    self.pass_on(
+                        GroupQueued(origin=origin, sender=signal.sender, head=head, branch=name)
+                    )
+                woken |= outdated
+        for pull in filter(None, woken):
+            self.pass_on(BaseMoved(**_about(pull, signal)))
 
     def _queue(self, github: GitHubRepository) -> MergeQueue:
         database, origin = self.services.database, github.origin

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -37,6 +37,8 @@ class Services:
     policy: Policy
     daily_cap: Cap
     quiet_seconds: float
+    # Keys of open pull requests that need no admission. Forgetting one costs only a request.
+    trusted_keys: set[str] = field(default_factory=set)
 
     def github(
         self, origin: Origin, pinned: Mapping[int, Proposal] | None = None

@@ -23,9 +23,8 @@ class Runs:
     def open_at(self, head: str) -> list[Run]:
         return self._where(runs.c.head == head, runs.c.key.is_not(None))
 
-    def open_against(self, base_branch: str) -> list[Run]:
-        every = self._where(runs.c.head.is_not(None), runs.c.key.is_not(None))
-        return [run for run in every if run.at.base_branch == base_branch]
+    def all_open(self) -> list[Run]:
+        return self._where(runs.c.head.is_not(None), runs.c.key.is_not(None))
 
     def save(self, key: str, run: Run | None, handled: Sequence[Letter] = ()) -> None:
         """Letters are ticked off in the same transaction as the run that they changed."""

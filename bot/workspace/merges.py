@@ -3,6 +3,8 @@
 from bot.workspace.process import GitError, line
 from bot.workspace.repository import Repository
 
+_CONFLICTS = 1  # merge-tree's exit status
+
 
 def first_parent_line(repository: Repository, base: str, head: str) -> list[str]:
     """From the last commit that `base` has, to `head`. Only `head`, if `base` has that too."""
@@ -11,9 +13,14 @@ def first_parent_line(repository: Repository, base: str, head: str) -> list[str]
     return [*reversed(parents), head]
 
 
-def merged_tree(repository: Repository, ours: str, theirs: str) -> str | None:
-    """None if the two do not merge cleanly."""
+def merged(repository: Repository, ours: str, theirs: str) -> tuple[str, list[str]]:
+    """The tree that merging the two gives, and the paths where they conflict."""
+    merge = ("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
     try:
-        return line(repository.git("merge-tree", "--write-tree", ours, theirs))
-    except GitError:
-        return None
+        output = line(repository.git(*merge))
+    except GitError as error:
+        if error.status != _CONFLICTS:
+            raise
+        output = error.output
+    tree, *conflicts = filter(None, output.split("\0"))
+    return tree, conflicts

@@ -6,11 +6,10 @@ from datetime import UTC, datetime
 from bot.core.delegation import Edits
 from bot.core.errors import GatecrewError
 from bot.core.values import Span
-from bot.workspace.process import GitError, line
+from bot.workspace.merges import merged
 from bot.workspace.repository import Author, Repository
 
 _NOBODY = Author("Gatecrew", "gatecrew@localhost")
-_CONFLICTS = 1  # merge-tree's exit status
 
 
 def replayed(repository: Repository, earlier: Span, base: str) -> str:
@@ -20,14 +19,7 @@ def replayed(repository: Repository, earlier: Span, base: str) -> str:
     # With this parent, git takes the earlier base as the merge base, whatever the real history.
     edits = Edits(parent=earlier.base, tree=repository.tree_of(base))
     onto = repository.commit(edits, "", _NOBODY, datetime.fromtimestamp(0, UTC))
-    merge = ("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", onto, earlier.head)
-    try:
-        output = line(repository.git(*merge))
-    except GitError as error:
-        if error.status != _CONFLICTS:
-            raise
-        output = error.output
-    tree, *conflicts = filter(None, output.split("\0"))
+    tree, conflicts = merged(repository, onto, earlier.head)
     return overlaid(repository, tree, base, conflicts)
 
 

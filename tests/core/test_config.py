@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft7Validator
 
-from bot.core.config import config_schema, parse_config
+from bot.core.config import asks_for_advisory, config_schema, parse_config
 from bot.core.errors import GatecrewError
 from bot.core.toml_lines import key_lines
 
@@ -169,3 +169,20 @@ def test_every_key_has_a_description():
     for rule in rules:
         assert rule["description"].endswith(".")
         rules += rule.get("properties", {}).values()
+
+
+@pytest.mark.parametrize(
+    ("content", "advisory"),
+    [
+        (b"[review]\nmode = 'advisory'\nlangauge = 'pt'", True),
+        (b"[review]\r\nlanguage = pt\r\nmode = 'advisory'\r\n[flow", True),
+        (b"review.mode = 'advisory' # \xe9\n?", True),
+        (b"[review]\nmode = 'advisory'\nmode = 'blocking'", False),
+        (b"[review]\n[flow\nmode = 'advisory'", False),
+        (b"[review]\n# mode = 'advisory'\n?", False),
+        (b"[review]\nmode = 'advisery'", False),
+        (b"review = 'advisory'", False),
+    ],
+)
+def test_the_mode_is_read_whatever_else_is_wrong(content, advisory):
+    assert asks_for_advisory(content) == advisory

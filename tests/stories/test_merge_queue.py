@@ -9,6 +9,7 @@ from tests.support.cast import finding, priced, verdict
 from tests.support.world import wait_until
 
 METHODS = ["merge", "squash", "rebase"]
+CONFIG = ".github/gatecrew.toml"
 
 
 def approved(world, cast, name, **options):
@@ -21,6 +22,11 @@ def rejected(world, cast):
     cast.critic.rejects(finding("Too cheap"))
     cast.reviewer.approves()
     return world.pull_request()
+
+
+def set_mode(world, mode):
+    world.maintainer.pushes("main", {CONFIG: f'[review]\nmode = "{mode}"\n'})
+    world.settle()
 
 
 def queued(world, pull, method="merge"):
@@ -99,6 +105,63 @@ def test_a_review_against_another_base_does_not_count(world, cast):
     assert "#1: It has not been reviewed against main" in group.check.summary
 
 
+@pytest.mark.parametrize(
+    ("more", "conclusion"), [({}, "success"), ({"a.py": None}, "failure")], ids=["keeps", "undoes"]
+)
+def test_an_entry_may_include_the_one_ahead_but_not_undo_it_unread(world, cast, more, conclusion):
+    first = approved(world, cast, "a")
+    cast.both_approve()
+    world.maintainer.pushes("b", {"b.py": "y = 1\n"} | more, start=first.head)
+    second = world.maintainer.opens_pull("b")
+    world.settle()
+    queued(world, first)
+
+    assert queued(world, second).check.conclusion == conclusion
+
+
+def test_what_the_base_lost_unnoticed_does_not_come_back_unread(world, cast):
+    start = world.repo.tip("main")
+    world.maintainer.pushes("main", {"bad.py": "BAD = 1\n"})
+    pull = approved(world, cast, "a")
+    with world.webhooks_lost():
+        world.maintainer.rewinds("main", start)
+
+    check = queued(world, pull, "squash").check
+
+    assert check.conclusion == "failure"
+    assert "#1: What was queued differs from the patch that was reviewed" in check.summary
+
+
+def test_a_group_has_the_present_mode_though_no_one_heard_of_the_change(world, cast):
+    set_mode(world, "advisory")
+    pull = rejected(world, cast)
+    with world.webhooks_lost():
+        set_mode(world, "blocking")
+
+    assert queued(world, pull).check.conclusion == "failure"
+
+
+def test_a_group_in_the_queue_follows_a_change_of_mode(world, cast):
+    set_mode(world, "advisory")
+    group = queued(world, rejected(world, cast))
+    assert group.check.conclusion == "neutral"
+
+    set_mode(world, "blocking")
+
+    assert group.check.conclusion == "failure"
+
+
+@pytest.mark.parametrize("status", [None, 403, 502])
+def test_in_advisory_mode_not_even_an_unreviewed_or_unchecked_group_fails(world, status):
+    set_mode(world, "advisory")
+    with world.webhooks_lost():
+        pull = world.pull_request()
+    if status:
+        world.hub.fail("GET", "/pulls/1$", status)
+
+    assert queued(world, pull).check.conclusion == "neutral"
+
+
 def test_an_unreviewed_pull_request_fails_its_group_until_a_rerun_after_its_review(world, cast):
     with world.webhooks_lost():
         pull = world.pull_request()
@@ -163,14 +226,17 @@ def test_a_group_that_cannot_be_checked_fails_and_says_why(world, cast):
 @pytest.mark.parametrize(
     ("states", "patient", "state"),
     [
-        (["success", "neutral"], True, "neutral"),
-        (["neutral", "action_required"], True, "failure"),
+        (["success", "in_progress"], True, "in_progress"),
+        (["success", "action_required"], True, "failure"),
         (["in_progress", "failure"], True, "failure"),
         (["success", "in_progress"], False, "failure"),
         (["cancelled"], True, "failure"),
     ],
 )
-def test_only_an_advisory_result_makes_a_group_neutral(states, patient, state):
+def test_a_group_has_its_worst_result_and_blocks_only_outside_advisory_mode(states, patient, state):
     checks = {pull: Check(each, "") for pull, each in enumerate(states, 1)}
 
-    assert merge_queue.group_check(checks, patient=patient).state == state
+    check = merge_queue.group_check(checks, patient=patient)
+
+    assert check.state == state
+    assert merge_queue.in_mode(check, "", advisory=True)[0].state == "neutral"

@@ -15,11 +15,12 @@ from tests.support.cast import finding, priced, verdict
 from tests.support.world import wait_until
 
 WAITING = "Waiting for a maintainer's /gatecrew review"
+CONFIG = ".github/gatecrew.toml"
 
 
-def from_a_stranger(world, **options):
-    world.stranger.pushes("topic", priced(2), fork=True)
-    pull = world.stranger.opens_pull("topic", fork=True, **options)
+def from_a_stranger(world, fork=True, **options):
+    world.stranger.pushes("topic", priced(2), fork=fork)
+    pull = world.stranger.opens_pull("topic", fork=fork, **options)
     world.settle()
     return pull
 
@@ -96,11 +97,12 @@ def test_a_pull_request_older_than_the_installation_is_admitted_by_a_command(wor
     assert pull.check.conclusion == "success"
 
 
-def test_a_push_in_the_very_turn_that_admits_a_head_is_not_read(world, cast):
-    pull = from_a_stranger(world)
+@pytest.mark.parametrize("fork", [True, False])
+def test_a_push_in_the_very_turn_that_admits_a_head_is_not_read(world, cast, fork):
+    pull = from_a_stranger(world, fork)
     world.hub.before("GET", "/pulls/1$", lambda: None)
     world.hub.before(
-        "GET", "/pulls/1$", lambda: world.stranger.pushes("topic", priced(3), fork=True)
+        "GET", "/pulls/1$", lambda: world.stranger.pushes("topic", priced(3), fork=fork)
     )
     cast.both_approve()
 
@@ -190,6 +192,71 @@ def test_a_deleted_fork_is_still_a_strangers(world, cast):
     world.says(pull, "/gatecrew review")
 
     assert pull.check.conclusion == "success"
+
+
+def test_a_push_between_turns_to_a_strangers_branch_here_is_not_read(world, cast):
+    pull = from_a_stranger(world, fork=False)
+
+    def unheard_push(request):
+        with world.webhooks_lost():
+            world.stranger.pushes("topic", priced(3))
+        return verdict("approved")
+
+    cast.critic.then(unheard_push)
+    cast.reviewer.approves()
+
+    world.says(pull, "/gatecrew review")
+
+    assert (pull.check.title, len(cast.critic.briefs)) == (WAITING, 1)
+
+
+def test_a_maintainers_own_branch_is_vetted_with_one_request(world, cast):
+    cast.both_approve()
+
+    world.pull_request()
+
+    paths = [exchange.path for exchange in world.hub.exchanges]
+    assert sum(path.endswith("/permission") for path in paths) == 1
+    assert sum(path.endswith("/pulls/1") for path in paths) == 2  # one for each turn
+
+
+def test_a_check_held_by_another_pull_request_names_it_and_says_what_to_do(world, cast):
+    world.maintainer.pushes("old", {"notes.md": "Old.\n"})
+    cast.both_approve()
+    pull = world.pull_request()
+
+    other = world.stranger.opens_pull("topic", base="old")
+    world.settle()
+    assert pull.check.title == f"Pull request #2 has this commit too. {WAITING}. Review or close #2"
+
+    world.maintainer.closes(other)
+    world.settle()
+    assert pull.check.conclusion == "success"
+
+
+# Advisory mode.
+
+
+@pytest.mark.parametrize("base", ["main", "release"])
+def test_an_open_pull_request_follows_a_change_of_mode_at_no_cost(world, cast, base):
+    world.maintainer.pushes("release", {"notes.md": "Old.\n"})
+    cast.critic.rejects(finding("Too cheap"))
+    cast.reviewer.approves()
+    pull = world.pull_request(base=base)
+
+    for mode, conclusion in [("advisory", "neutral"), ("blocking", "failure")]:
+        world.maintainer.pushes("main", {CONFIG: f'[review]\nmode = "{mode}"\n'})
+        world.settle()
+        assert (pull.check.conclusion, len(cast.critic.briefs)) == (conclusion, 1)
+
+
+def test_a_typo_elsewhere_in_the_config_does_not_end_advisory_mode(world):
+    world.maintainer.pushes("main", {CONFIG: '[review]\nmode = "advisory"\nlangauge = "pt"\n'})
+
+    check = world.pull_request().check
+
+    assert check.conclusion == "neutral"
+    assert "langauge" in check.summary
 
 
 # The Re-run button.
