@@ -25,9 +25,11 @@ def to_assessment(assessment: Assessment, desk: Desk) -> list[str]:
 
 
 def to_rebuttal(rebuttal: Assessment, desk: Desk) -> list[str]:
-    if rebuttal.findings or rebuttal.verdict == "incomplete":
-        return ["Raise nothing new here. If you cannot decide on a finding, hold it as open."]
-    return rebuttal.contradictions(desk.inputs.findings)
+    if rebuttal.verdict == "incomplete":
+        return ["If you cannot decide on a finding, hold it as open."]
+    if any(new.severity == "minor" or new.replacement is not None for new in rebuttal.findings):
+        return ["Raise here only what must block, and give it no `replacement`."]
+    return to_assessment(rebuttal, desk)
 
 
 def to_verification(verification: Verification, desk: Desk) -> list[str]:

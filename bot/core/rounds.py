@@ -16,6 +16,8 @@ from bot.core.verdicts import observed
 
 def assessed(run: Run, round_: Round) -> Run:
     run = _with_each(before_merging(run, round_), lambda finding: _merged(finding, round_))
+    for role, rebuttal in round_.rebuttals.items():
+        run = _raised(run, run.gate(round_.subject, role), rebuttal, round_.span.head)
     for role in round_.carried:
         run = _carried(run, run.gate(round_.subject, role), round_)
     for role, reading in round_.readings.items():

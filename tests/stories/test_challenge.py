@@ -122,6 +122,17 @@ def test_no_silence_clears_a_blocker(world, cast, silent):
     assert world.pull_request().check.conclusion == "failure"
 
 
+def test_a_role_that_meets_another_fault_while_giving_way_need_not_approve(world, cast):
+    cast.critic.approves()
+    cast.reviewer.rejects(finding("Mistaken")).rejects(finding("Real"), withdraws=["R1"])
+    cast.verifier.says("refuted")
+
+    pull = world.pull_request()
+
+    assert "`R2` `shop.py:2` Real" in pull.reviews[0].comments[0].body
+    assert pull.check.conclusion == "failure"
+
+
 def test_withdrawing_one_blocker_leaves_the_other(world, cast):
     cast.critic.approves()
     cast.reviewer.rejects(finding("Mistaken"), finding("Real")).approves(withdraws=["R1"])
