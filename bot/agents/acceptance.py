@@ -1,5 +1,7 @@
 """Objections to a well-formed submission, from holding it against the repository."""
 
+import re
+
 from bot.agents.bench import Desk
 from bot.agents.tools.base import lines_of
 from bot.analysis.documents import papers_at
@@ -17,6 +19,7 @@ from bot.core.submissions import (
 )
 
 MAX_TEST_BYTES = 6_000
+_CONFLICT = re.compile(rb"^(<{7}|>{7}) [0-9a-f]{40}", re.MULTILINE)
 
 
 def to_assessment(assessment: Assessment, desk: Desk) -> list[str]:
@@ -90,7 +93,23 @@ def to_work(work: Work, desk: Desk) -> list[str]:
     if work.obstacle:
         return []  # nothing of it is kept
     changed = desk.repository.changed_paths(desk.edits.parent, desk.tree)
-    return work.contradictions(desk.inputs.findings, changed=bool(changed)) + [
+    return work.contradictions(desk.inputs.findings, changed=bool(changed)) + _beyond(changed, desk)
+
+
+def to_merge(work: Work, desk: Desk) -> list[str]:
+    if work.obstacle:
+        return []
+    assert desk.inputs.start
+    repository, tree = desk.repository, desk.tree
+    return _beyond(repository.changed_paths(repository.rebuild(desk.inputs.start), tree), desk) + [
+        f"{path} still has conflict markers."
+        for path in desk.inputs.conflicts
+        if _CONFLICT.search(repository.read(tree, path) or b"")
+    ]
+
+
+def _beyond(changed: list[str], desk: Desk) -> list[str]:
+    return [
         f"You may not change {path}. Put it back, and say in the summary what it needs."
         for path in changed
         if not desk.limits.bounds.allow(path)

@@ -34,6 +34,7 @@ class Bench:
     source: Source
     workshop: Workshop
     progress: Callable[[str, str], None]  # who, and what they are doing
+    is_halted: Callable[[], bool] = lambda: False  # someone has just called the work off
 
 
 class Desk(ExitStack):
@@ -44,7 +45,7 @@ class Desk(ExitStack):
         self.bench = bench
         self.inputs = delegation.inputs
         self.limits = delegation.limits
-        self.edits = Edits(parent=self.inputs.span.head)
+        self.edits = self.inputs.start or Edits(parent=self.inputs.span.head)
         self._diffs: dict[str, Diff] = {}
 
     @cached_property

@@ -107,6 +107,13 @@ _DEVELOPER = Role(
     turns=80,
     tokens_per_turn=48_000,
 )
+MERGER = replace(
+    _DEVELOPER,
+    brief="merge.md",
+    objective="Resolve the conflicts with the base branch.",
+    output=Work,
+    objections=acceptance.to_merge,
+)
 _CRITIC = Role(
     name="critic",
     brief="critic.md",
@@ -162,11 +169,12 @@ _REBUTTING = replace(
     turns=12,
     tokens_per_turn=16_000,
 )
+_DISPUTED = replace(_REBUTTING, brief="dispute.md")
 ROLES = {
     role.brief: role
     for role in (
-        *(SIZER, *_WRITERS.values(), _DEVELOPER),
-        *(*_JUDGES.values(), _CRITIC_OF_DOCUMENTS, VERIFIER, _REBUTTING),
+        *(SIZER, *_WRITERS.values(), _DEVELOPER, MERGER),
+        *(*_JUDGES.values(), _CRITIC_OF_DOCUMENTS, VERIFIER, _REBUTTING, _DISPUTED),
     )
 }
 
@@ -181,3 +189,7 @@ def judge(name: Judge, subject: str) -> Role:
 
 def rebutting(name: Judge) -> Role:
     return replace(_REBUTTING, name=name)
+
+
+def disputed_with(name: Judge) -> Role:
+    return replace(_DISPUTED, name=name)

@@ -15,6 +15,14 @@ from bot.core.tasks import Task, is_within
 from bot.core.values import Json, Request, RoleName, Span, Value
 
 
+class Edits(Value):
+    """Changes to a commit's files, as binary patches from which any worker rebuilds the tree."""
+
+    parent: str
+    tree: str | None = None
+    patches: tuple[str, ...] = ()  # base64
+
+
 class Excerpt(Value):
     """What a judge is handed of a change."""
 
@@ -36,6 +44,7 @@ class Inputs(Value):
     granted: dict[str, str] = Field(default_factory=dict)  # but for these approved manifests
     questions: tuple[str, ...] = ()
     answers: tuple[str, ...] = ()
+    research: str = ""  # a report that was made on the issue beforehand
 
     subject: str = CHANGE
     paths: tuple[str, ...] | None = None  # the subject's share of the span
@@ -54,6 +63,8 @@ class Inputs(Value):
     caught: tuple[Finding, ...] = ()  # by others, and so not to be raised again
     evidence: Evidence | None = None
     commands: Commands = Commands()
+    start: Edits | None = None  # a merge to finish
+    conflicts: tuple[str, ...] = ()
 
 
 class Bounds(Value):
@@ -86,14 +97,6 @@ class Delegation(Value):
     output: str
     tools: tuple[str, ...]
     limits: Limits
-
-
-class Edits(Value):
-    """Changes to a commit's files, as binary patches from which any worker rebuilds the tree."""
-
-    parent: str
-    tree: str | None = None
-    patches: tuple[str, ...] = ()  # base64
 
 
 class Report(Value):

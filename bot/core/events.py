@@ -10,13 +10,15 @@ from bot.core.values import Request, Value
 
 FEATURE_LABEL = "gatecrew"
 FIX_LABEL = "gatecrew:fix"
+SKIP_LABEL = "gatecrew:skip"
 QUICK_LABEL = "gatecrew:quick"
 FULL_LABEL = "gatecrew:full"
 PLAN_LABEL = "gatecrew:plan"
 STEERING_LABELS = frozenset({QUICK_LABEL, FULL_LABEL, PLAN_LABEL})
 NEEDS_HUMAN_LABEL = "gatecrew:needs-human"
 
-Verb = Literal["approve", "fix", "review", "retry"]
+RunVerb = Literal["review", "fix", "approve", "dismiss", "override", "retry", "cancel"]
+Verb = Literal[RunVerb, "status", "ask", "research", "help"]
 _COMMAND = re.compile(
     rf"(?:\s*\n)? {{0,3}}/gatecrew[ \t]+({'|'.join(get_args(Verb))})[.!:,]?(?!\S)", re.I | re.A
 )
@@ -89,7 +91,35 @@ class Commanded(Happening):
     verb: Verb
     text: str  # what follows the verb
     comment: int
+    thread: int | None = None  # the first comment of its review thread, if it is in one
+    finding: str | None = None  # whose thread that is, once it has been looked up
     at: datetime
+
+
+class Remarked(Happening):
+    """A review's comment with no command, or the body of a review that requests changes."""
+
+    kind: Literal["remarked"] = "remarked"
+    text: str
+    comment: int
+    thread: int | None = None
+    finding: str | None = None
+    path: str | None = None
+    line: int | None = None
+    commit: str  # where that path and line hold
+
+
+class SkipLabelled(Happening):
+    kind: Literal["skip_labelled"] = "skip_labelled"
+    proposal: Proposal
+    at: datetime
+
+
+class ChecksChanged(Happening):
+    """A check or a status of the repository's own has ended, on a feature's pull request."""
+
+    kind: Literal["checks_changed"] = "checks_changed"
+    head: str
 
 
 class Rerun(Happening):
@@ -114,6 +144,9 @@ Event = Annotated[
     | FixLabelled
     | PullChanged
     | Commanded
+    | Remarked
+    | SkipLabelled
+    | ChecksChanged
     | Rerun
     | BaseMoved,
     Field(discriminator="kind"),
