@@ -12,6 +12,7 @@ inbox = sa.Table(
     sa.Column("key", sa.Text, nullable=False, index=True),
     sa.Column("event", sa.Text, nullable=False),
     sa.Column("handled", sa.Boolean, nullable=False),
+    sa.Column("halts", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("received_at", sa.DateTime, nullable=False),
 )
 
@@ -50,4 +51,17 @@ spend = sa.Table(
     sa.Column("settled", sa.Boolean, nullable=False),
     sa.Column("reserved_at", sa.DateTime, nullable=False),
     sa.Index("ix_spend_day", "installation", "reserved_at"),
+)
+
+inquiries = sa.Table(
+    "inquiries",
+    metadata,
+    sa.Column("sequence", sa.Integer, primary_key=True),
+    sa.Column("id", sa.Text, nullable=False, unique=True),
+    sa.Column("repository", sa.BigInteger, nullable=False),
+    sa.Column("number", sa.Integer, nullable=False),
+    sa.Column("thread", sa.BigInteger),
+    sa.Column("outcome", sa.Text, nullable=False),
+    sa.Column("created_at", sa.DateTime, nullable=False),
+    sa.Index("ix_inquiries_number", "repository", "number"),
 )

@@ -13,6 +13,7 @@ def upgrade() -> None:
         sa.Column("key", sa.Text, nullable=False, index=True),
         sa.Column("event", sa.Text, nullable=False),
         sa.Column("handled", sa.Boolean, nullable=False),
+        sa.Column("halts", sa.Boolean, nullable=False, server_default=sa.false()),
         sa.Column("received_at", sa.DateTime, nullable=False),
     )
     op.create_table(
@@ -45,4 +46,15 @@ def upgrade() -> None:
         sa.Column("settled", sa.Boolean, nullable=False),
         sa.Column("reserved_at", sa.DateTime, nullable=False),
         sa.Index("ix_spend_day", "installation", "reserved_at"),
+    )
+    op.create_table(
+        "inquiries",
+        sa.Column("sequence", sa.Integer, primary_key=True),
+        sa.Column("id", sa.Text, nullable=False, unique=True),
+        sa.Column("repository", sa.BigInteger, nullable=False),
+        sa.Column("number", sa.Integer, nullable=False),
+        sa.Column("thread", sa.BigInteger),
+        sa.Column("outcome", sa.Text, nullable=False),
+        sa.Column("created_at", sa.DateTime, nullable=False),
+        sa.Index("ix_inquiries_number", "repository", "number"),
     )
