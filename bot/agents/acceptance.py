@@ -35,6 +35,10 @@ def to_rebuttal(rebuttal: Assessment, desk: Desk) -> list[str]:
     return to_assessment(rebuttal, desk)
 
 
+def to_dispute(answer: Assessment, desk: Desk) -> list[str]:
+    return ["Raise no new finding here."] if answer.findings else to_rebuttal(answer, desk)
+
+
 def to_verification(verification: Verification, desk: Desk) -> list[str]:
     problems, known = [], [finding.id for finding in desk.inputs.caught]
     if verification.same_as and verification.same_as not in known:

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from bot.cli.in_process import MemoryLedger
 from bot.cli.reports import finding_text
+from bot.core.ci import CiReport
 from bot.core.errors import GatecrewError
 from bot.core.findings import in_order
 from bot.core.naming import BRANCHES, branch_name
@@ -63,6 +64,9 @@ class TerminalPublisher:
 
     def linked_issues(self, run: Run) -> tuple[Request, ...]:
         return ()
+
+    def read_ci(self, run: Run) -> CiReport:
+        return CiReport()
 
     def push(self, run: Run, draft: Draft) -> None:
         branch = run.at.branch

@@ -17,16 +17,18 @@ State = Literal[
     "failure", "action_required", "timed_out", "cancelled", "in_progress", "neutral", "success"
 ]
 
+_AWAITING_CI = "Waiting for the repository's own checks"
 _WAITS = {
     "draft": "Waiting until this is ready for review",
     "stranger": "Waiting for a maintainer's /gatecrew review",
-    "cancelled": "Stopped: the issue was called off",
+    "cancelled": "Stopped: the work was called off",
     "questions": "Needs a person: the issue leaves questions open",
     "split": "Needs a person: too big for one pull request",
     "approval": "Needs a person: a document awaits approval",
     "permission": "Needs a person: a commit awaits approval",
     "deadlock": "Needs a person: blocking findings remain",
     "no_evidence": "Needs a person: no tests ran",
+    "ci": "Needs a person: the repository's own checks have not ended",
     "fault": "Needs a person: no verdict",
 }
 
@@ -73,6 +75,8 @@ def _open_at(head: str, runs: Sequence[Run]) -> list[Run]:
 def standing(run: Run) -> Check:
     if run.closed:
         return Check("cancelled", "Done" if run.finished else "Closed")
+    if run.override and run.is_overridden:
+        return Check("success", f"Overridden by {run.override.by}")
     if run.wait:
         if run.wait.lapsed:
             return Check("timed_out", "No one answered")
@@ -80,16 +84,20 @@ def standing(run: Run) -> Check:
     move = moves.next_move(run)
     if move and not isinstance(move, moves.Finish | moves.Decline):
         return Check("in_progress", _doing(move))
+    if run.awaits_ci:
+        return Check("in_progress", _AWAITING_CI)
     if not run.has_passed(*run.gates):
         why = (
             counted(len(run.blockers), "blocking finding") if run.blockers else "a task is not done"
         )
         return Check("failure", f"Not approved: {why}")
     tests = ", and the tests pass" if run.kind == "feature" else ""
-    return Check("success", f"The critic and the reviewer approve{tests}")
+    dismissed = {finding.id for finding in run.findings if finding.dismissal}
+    but = f", with {counted(len(dismissed), 'finding')} dismissed" if dismissed else ""
+    return Check("success", f"The critic and the reviewer approve{tests}{but}")
 
 
-def _doing(move: moves.Move) -> str:
+def _doing(move: moves.Move) -> str:  # noqa: C901 (a flat table)
     """A write reads as part of the work before it, which spares GitHub an update."""
     match move:
         case moves.Size():
@@ -104,6 +112,12 @@ def _doing(move: moves.Move) -> str:
             return _writing(*subjects)
         case moves.Push(draft):
             return _writing(*(commit.subject for commit in draft.commits))
+        case moves.Reconsider(role):
+            return _with([role], CHANGE)
+        case moves.Merge():
+            return "Merging the base branch in"
+        case moves.ReadCi():
+            return _AWAITING_CI
         case moves.Seal():
             return _writing(QUALITY)
         case moves.RunTests():

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from string import digits
 from typing import Literal, Protocol, TypeVar
 
+from bot.core.people import Decision, Remark
 from bot.core.reproduction import Reproduction
 from bot.core.subjects import CHANGE
 from bot.core.values import Validator, Value
@@ -18,6 +19,7 @@ _PREFIXES: dict[Validator, str] = {
     "tests": "F",
     "plan": "P",
     "score": "QS",
+    "ci": "CI",
     "person": "H",
 }
 
@@ -54,6 +56,8 @@ class Finding(Observation):
     reconsidered_in: int | None = None  # and the last one that looked at it again
     settled_at: str | None = None
     withdrawn: bool = False  # closed as mistaken, as opposed to mended
+    dismissal: Decision | None = None
+    remarks: tuple[Remark, ...] = ()  # by people, and not yet answered
     answer: str = ""  # its producer's latest word on it
     reply: str = ""  # and that of the role that raised it
     challenge: str = ""  # how it fared with the verifier
@@ -77,11 +81,11 @@ class Finding(Observation):
     @property
     def waived(self) -> bool:
         """Whether code still sees it, and an agent has ruled that it is justified."""
-        return bool(self.key and self.reply and not self.open)
+        return bool(self.key and self.reply and not self.open and not self.dismissal)
 
     @property
     def place(self) -> str:
-        nowhere = "test run" if self.role == "tests" else self.subject
+        nowhere = {"tests": "test run", "ci": "CI"}.get(self.role, self.subject)
         return f"{self.path}:{self.line}" if self.line else self.path or nowhere
 
 

@@ -1,12 +1,14 @@
 """The rules of the game: given a run, what happens next."""
 
 from dataclasses import dataclass
+from typing import get_args
 
 from bot.core.gates import MAX_CYCLES, Gate
 from bot.core.outbox import Draft, Round
 from bot.core.run import Cause, Run
 from bot.core.subjects import CHANGE, DESIGN, NOTES, PROJECT_NOTES, SPEC, is_code, is_task, named
 from bot.core.tasks import is_within, next_wave
+from bot.core.values import Judge
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,23 @@ class Compute:
 
 
 @dataclass(frozen=True)
+class Reconsider:
+    """Have a role answer what people have said of its findings."""
+
+    role: Judge
+
+
+@dataclass(frozen=True)
+class Merge:
+    """Bring the base branch in, and resolve the conflicts."""
+
+
+@dataclass(frozen=True)
+class ReadCi:
+    pass
+
+
+@dataclass(frozen=True)
 class Seal:
     """Commit quality.md."""
 
@@ -87,6 +106,9 @@ Move = (
     | Assess
     | Post
     | Compute
+    | Reconsider
+    | Merge
+    | ReadCi
     | Seal
     | Finish
     | Decline
@@ -96,8 +118,14 @@ Move = (
 
 def next_move(run: Run) -> Move | None:
     """None when the run is at rest: only an event can move it on."""
-    if run.closed or run.wait:
+    if run.closed or (run.wait and run.wait.cause == "cancelled"):
         return None
+    if role := next(filter(run.questioned, get_args(Judge)), None):
+        return Reconsider(role)
+    return None if run.wait or run.is_overridden else _work(run)
+
+
+def _work(run: Run) -> Move | None:
     # A write that has begun is seen through, or its pull request would be left without a run.
     if run.is_building and run.at.called_off and not (run.outbox and run.outbox.sent):
         return Stop("cancelled", run.at.called_off)
@@ -110,7 +138,7 @@ def next_move(run: Run) -> Move | None:
             return Push(run.outbox)
     if run.kind == "review":
         return _judge_together(run) or _fix(run, run.gates) or _answer(run)
-    return _size(run) or _advance(run) or _answer(run)
+    return _size(run) or _attend(run) or _advance(run) or _answer(run)
 
 
 def subject_in_hand(run: Run) -> str | None:
@@ -140,6 +168,20 @@ def _size(run: Run) -> Move | None:
         return Size()
     if course.size == "questions" or course.size == "split":
         return Stop(course.size, course.reason)
+    return None
+
+
+def _attend(run: Run) -> Move | None:
+    """A conflict comes first. A wish about code waits until all the code is there."""
+    if not (run.is_own and run.may_push):
+        return None
+    if run.at.conflicts:
+        return Merge()
+    has_code = subject_in_hand(run) in (CHANGE, None)
+    for subject in (wish.subject for wish in run.wishes if has_code or wish.subject != CHANGE):
+        refusing = filter(run.has_refused, run.gates_of(subject))
+        fixable = (g for g in refusing if g.cycles < MAX_CYCLES and g.validator != "person")
+        return Produce((subject,), (run.gate(subject, "person"), *fixable))
     return None
 
 
@@ -181,7 +223,7 @@ def _written_by_others(run: Run, subject: str) -> tuple[str, ...]:
     return tuple(theirs) if 2 * len(theirs) >= len(places) else ()
 
 
-def _judge_in_turn(run: Run, subject: str) -> Move:
+def _judge_in_turn(run: Run, subject: str) -> Move | None:
     """Tests first. Then a gate that refused confirms the fix, before the others read it."""
     due = {gate.validator: gate for gate in run.gates_of(subject) if not run.verdict_on(gate)}
     if is_code(subject):
@@ -194,7 +236,7 @@ def _judge_in_turn(run: Run, subject: str) -> Move:
                 )
         elif not evidence or "tests" in due:
             return RunTests(subject)
-    last = ("score", "person")  # these speak after all the others
+    last = ("score", "ci", "person")  # these speak after all the others
     refusers = [gate for name, gate in due.items() if name not in last and run.is_blocked(gate)]
     gate = [*refusers, *due.values()][0]
     if gate.validator in ("static", "reviewer"):
@@ -202,7 +244,9 @@ def _judge_in_turn(run: Run, subject: str) -> Move:
     return _asking(run, gate)
 
 
-def _asking(run: Run, gate: Gate) -> Move:
+def _asking(run: Run, gate: Gate) -> Move | None:
+    if gate.validator == "ci":
+        return None if run.awaits_ci else ReadCi()
     if gate.validator == "person":
         version = run.version_of(gate.subject).own[:7]
         where = f"`{run.document(gate.subject)}`, version {version}"
@@ -237,6 +281,8 @@ def _answer(run: Run) -> Move | None:
     """A request that leads to no work still gets a reply."""
     if run.leave.unanswered:
         return Decline(run.at.unpushable or "There is no open finding to fix.")
+    if run.just_asked and run.awaits_ci:
+        return Decline("Gatecrew is waiting for the repository's own checks, and then goes on.")
     if run.just_asked:
         return Decline("This commit has been judged, and the check shows the result.")
     return None

@@ -78,6 +78,7 @@ class Commit(Value):
     message: str
     id: str = ""  # once it is made
     paths: tuple[str, ...] = ()
+    merges: str | None = None  # its second parent
     title: str = ""
     summary: str = ""
     answers: tuple[Answer, ...] = ()

@@ -17,6 +17,7 @@ class Position(Value):
     labels: frozenset[str] = frozenset()
     description: Request | None = None
     unpushable: str | None = None  # why Gatecrew may not push to the branch
+    conflicts: tuple[str, ...] = ()  # with the base branch, on Gatecrew's own pull request
     called_off: str | None = None  # why the issue no longer asks for the feature
     issue_edited: bool = False
 
@@ -32,6 +33,7 @@ class Shown(Value):
     notice: str = ""
     labelled: bool | None = False
     resolved: frozenset[str] = frozenset()
+    responded: frozenset[str] = frozenset()
 
     def in_doubt(self, head: str | None) -> "Shown":
         """What to assume if publishing breaks off half way."""

@@ -1,7 +1,6 @@
 """How a run takes in a round of review. Findings are added, moved and closed, never removed."""
 
 from collections import Counter
-from collections.abc import Callable
 
 from bot.core.challenges import challenged, ruled_on
 from bot.core.findings import Finding, in_order, next_id
@@ -9,13 +8,14 @@ from bot.core.gates import Gate, Verdict
 from bot.core.outbox import Reading, Round
 from bot.core.run import Run
 from bot.core.submissions import Assessment, Validation
-from bot.core.twins import twin_of
+from bot.core.twins import is_repeat, twin_of
 from bot.core.values import Judge
 from bot.core.verdicts import observed
 
 
 def assessed(run: Run, round_: Round) -> Run:
-    run = _with_each(before_merging(run, round_), lambda finding: _merged(finding, round_))
+    run = before_merging(run, round_).with_each(lambda finding: _merged(finding, round_))
+    run = _kept_dismissed(run)
     for role, rebuttal in round_.rebuttals.items():
         run = _raised(run, run.gate(round_.subject, role), rebuttal, round_.span.head)
     for role in round_.carried:
@@ -26,14 +26,14 @@ def assessed(run: Run, round_: Round) -> Run:
 
 
 def posted(run: Run) -> Run:
-    return _with_each(run, lambda finding: finding.but(posted=True) if finding.open else finding)
+    return run.with_each(lambda finding: finding.but(posted=True) if finding.open else finding)
 
 
 def before_merging(run: Run, round_: Round) -> Run:
     """Its findings, under the ids by which its verifiers and rebuttals know them."""
     subject, head = round_.subject, round_.span.head
     run = run.but(rounds=run.rounds + 1, coverage=round_.coverage, outbox=None)
-    run = _with_each(run, lambda finding: _followed(finding, round_))
+    run = run.with_each(lambda finding: _followed(finding, round_))
     if round_.scan:
         gate = run.gate(subject, "static")
         run = observed(run, gate, round_.scan.hits, head, run.rounds)
@@ -46,13 +46,9 @@ def before_merging(run: Run, round_: Round) -> Run:
             gate = run.gate(subject, role)
             run = _raised(_confirmed(run, gate, said, head), gate, said, head)
     fresh = Counter(item.id for item in run.findings if item.round == run.rounds)
-    return _with_each(
-        run, lambda item: _tried(item, round_, fresh[item.id]) if item.round == run.rounds else item
+    return run.with_each(
+        lambda item: _tried(item, round_, fresh[item.id]) if item.round == run.rounds else item
     )
-
-
-def _with_each(run: Run, change: Callable[[Finding], Finding]) -> Run:
-    return run.but(findings=tuple(map(change, run.findings)))
 
 
 def _followed(finding: Finding, round_: Round) -> Finding:
@@ -62,7 +58,9 @@ def _followed(finding: Finding, round_: Round) -> Finding:
     if not shown or not (attempt := round_.retests.get(shown.probe.key)):
         return finding
     finding = finding.but(reproduction=(shown := shown.but(since=attempt)))
-    is_back = shown.fails_as_at_first and not (finding.open or finding.withdrawn)
+    is_back = shown.fails_as_at_first and not (
+        finding.open or finding.withdrawn or finding.dismissal
+    )
     return finding.but(settled_at=None, reply="", posted=False) if is_back else finding
 
 
@@ -86,7 +84,7 @@ def _confirmed(run: Run, gate: Gate, said: Assessment, commit: str) -> Run:
             reconsidered_in=run.rounds,
         )
 
-    return _with_each(run, confirmed)
+    return run.with_each(confirmed)
 
 
 def _raised(run: Run, gate: Gate, said: Assessment, commit: str) -> Run:
@@ -107,8 +105,12 @@ def _raised(run: Run, gate: Gate, said: Assessment, commit: str) -> Run:
             findings.append(new)
             continue
         earlier = [item for item in earlier if item.id != twin.id]
+        if twin.dismissal:
+            # Mere likeness must not bury another fault. The verifier can still join the two.
+            if new.blocks and not is_repeat(new, twin):
+                findings.append(new)
         # A blocker may have become true since it was withdrawn, so it is challenged afresh.
-        if new.blocks or not twin.withdrawn:
+        elif new.blocks or not twin.withdrawn:
             findings.append(new.but(id=twin.id))
     return run.but(findings=tuple(findings))
 
@@ -132,6 +134,18 @@ def _merged(finding: Finding, round_: Round) -> Finding:
     return finding
 
 
+def _kept_dismissed(run: Run) -> Run:
+    """Whatever is joined to a dismissed finding is dismissed with it."""
+    dismissals = {item.id: item.dismissal for item in run.findings if item.dismissal}
+    return run.with_each(
+        lambda item: (
+            item.but(dismissal=dismissals[item.id], settled_at=item.commit)
+            if item.open and item.id in dismissals
+            else item
+        )
+    )
+
+
 def _carried(run: Run, gate: Gate, round_: Round) -> Run:
     assert gate.verdict and gate.seen, "only what was judged is carried"
     word = "Approved" if gate.verdict.approved else "Not approved"
@@ -147,7 +161,11 @@ def _judged(run: Run, role: Judge, reading: Reading, round_: Round) -> Run:
     if not reading.is_complete:
         return run
     last_words = [round_.rebuttals[role]] if role in round_.rebuttals else reading.assessments
-    approves = all(said.verdict == "approved" for said in last_words)
+    # A role that refuses names a blocker. If none is left, people have dismissed it.
+    has_dismissed = any(item.dismissal for item in run.findings_of(*run.gates_of(gate.subject)))
+    approves = all(said.verdict == "approved" for said in last_words) or (
+        has_dismissed and not any(each.doubt for each in round_.challenges.values())
+    )
     verdict = _verdict(round_, approved=approves and not run.is_blocked(gate))
     proofs = reading.whole.proofs if isinstance(reading.whole, Validation) else ()
     return run.with_gate(gate, verdict=verdict.but(proofs=proofs))

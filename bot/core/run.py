@@ -1,17 +1,19 @@
 """A run: the whole stored state of one feature or one pull request's review."""
 
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Literal, get_args
 
 from pydantic import Field
 
-from bot.core.events import PLAN_LABEL
+from bot.core.events import PLAN_LABEL, Proposal
 from bot.core.evidence import Evidence
 from bot.core.findings import Finding
 from bot.core.gates import REVIEW, Gate, Verdict, Version, validators_of
 from bot.core.leave import Leave
 from bot.core.outbox import Coverage, Draft, Round
 from bot.core.papers import Papers
+from bot.core.people import Announcement, Override, Remark, Response, Spot
 from bot.core.position import Position, Shown
 from bot.core.sizing import Course, Sizing, course_for
 from bot.core.spec import Requirement
@@ -31,6 +33,7 @@ Cause = Literal[
     "permission",
     "deadlock",
     "no_evidence",
+    "ci",
     "fault",
 ]
 
@@ -43,6 +46,15 @@ class Wait(Value):
     since: datetime
     deadline: datetime
     lapsed: bool = False
+
+
+class CiWait(Value):
+    """Work is at rest until the repository's own checks on this commit have ended."""
+
+    head: str
+    since: datetime
+    next_look: datetime  # in case their webhooks are lost
+    is_due: bool = False
 
 
 class Part(Value):
@@ -64,6 +76,7 @@ class Run(Value):
 
     # What people have said.
     asked_by: str | None = None
+    asked_at: Spot | None = None
     requests: int = 0  # how often a person has told this run to do something
     just_asked: bool = False  # a command came in for this turn
     admitted: bool = True  # the latest change came from, or was let in by, a writer
@@ -71,6 +84,10 @@ class Run(Value):
     leave: Leave = Leave()
     labels: frozenset[str] = frozenset()  # those that steer a feature
     answers: tuple[str, ...] = ()
+    research: str = ""
+    announced: Announcement | None = None
+    override: Override | None = None
+    responses: tuple[Response, ...] = ()
     granted: dict[str, str] = Field(default_factory=dict)  # approved manifests, by path
 
     # How the feature is to be built.
@@ -92,6 +109,7 @@ class Run(Value):
     finished: bool = False
     closed: bool = False
     wait: Wait | None = None
+    ci_wait: CiWait | None = None
     declined: str | None = None  # why the latest request was not carried out
     shown: Shown = Shown()
 
@@ -107,13 +125,48 @@ class Run(Value):
 
     @property
     def may_push(self) -> bool:
-        return (self.is_building or self.leave.given) and not self.at.unpushable
+        is_called_for = self.is_own and bool(self.wishes or self.at.conflicts)
+        return (self.is_building or self.leave.given or is_called_for) and not self.at.unpushable
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the pull request is Gatecrew's, finished or not."""
+        return self.kind == "feature" and not self.taken_over
+
+    @property
+    def wishes(self) -> tuple[Finding, ...]:
+        """People's review comments that have yet to be dealt with."""
+        return tuple(item for item in self.findings if item.role == "person" and item.remarks)
+
+    @property
+    def awaits_ci(self) -> bool:
+        wait = self.ci_wait
+        return bool(wait and not wait.is_due and wait.head == self.at.span.head)
+
+    @property
+    def is_overridden(self) -> bool:
+        if not (self.override and self.position):
+            return False
+        here = Proposal(head=self.at.span.head, base_branch=self.at.base_branch)
+        return self.override.proposal == here
+
+    def questioned(self, role: Validator) -> tuple[Finding, ...]:
+        """The role's findings on which a person awaits its answer."""
+        return as_one(
+            item for item in self.findings if item.role == role and item.remarks and item.open
+        )
+
+    def responding(self, remarks: Iterable[Remark], text: str) -> "Run":
+        responses = (Response(to=remark, text=text) for remark in remarks)
+        return self.but(responses=(*self.responses, *responses))
 
     @property
     def needs_human(self) -> bool:
         """Whether someone should be called, as opposed to the check merely saying so."""
         quiet = ("draft", "stranger", "cancelled")
-        return bool(self.wait and self.wait.cause not in quiet and not self.closed)
+        return bool(
+            self.wait and self.wait.cause not in quiet and not (self.closed or self.is_overridden)
+        )
 
     # What there is to judge.
 
@@ -198,11 +251,16 @@ class Run(Value):
     def gates_of(self, subject: str) -> tuple[Gate, ...]:
         holds = get_args(Hold) if PLAN_LABEL in self.labels else self.holds
         validators = REVIEW if self.kind == "review" else validators_of(subject, holds)
+        if self.kind == "feature" and self.pull and subject == CHANGE:
+            validators += ("ci",)
         return tuple(self.gate(subject, validator) for validator in validators)
 
     def gate(self, subject: str, validator: Validator) -> Gate:
         known = (g for g in self.reached if (g.subject, g.validator) == (subject, validator))
         return next(known, None) or Gate(subject=subject, validator=validator)
+
+    def with_each(self, change: Callable[[Finding], Finding]) -> "Run":
+        return self.but(findings=tuple(map(change, self.findings)))
 
     def with_gate(self, gate: Gate, **changes: object) -> "Run":
         now = self.gate(gate.subject, gate.validator)

@@ -1,16 +1,21 @@
 """How people start and steer a run. Only those with write access can."""
 
 from datetime import datetime
+from typing import get_args
 
-from bot.core import events
+from bot.core import events, rulings
+from bot.core.ci_gate import checks_changed
 from bot.core.findings import Observation
 from bot.core.gates import Gate
-from bot.core.moves import subject_in_hand
+from bot.core.leave import Leave
+from bot.core.moves import next_move, subject_in_hand
+from bot.core.people import Announcement, Remark, Spot
 from bot.core.position import Shown
 from bot.core.run import Run, new_feature, new_review
 from bot.core.text import clip, digest, one_line
-from bot.core.transitions import resumed
+from bot.core.transitions import resumed, stopped
 from bot.core.verdicts import decided
+from bot.core.wishes import wished
 
 MAX_ANSWER_CHARACTERS = 20_000
 _NOTHING_WAITING = "Nothing was waiting for approval when you wrote that."
@@ -30,6 +35,12 @@ def concerns(run: Run | None, event: events.Event) -> bool:
             return bool(run and run.questions and not run.parts and not run.outbox)
         case events.Steered():
             return bool(run and run.is_building)
+        case events.Commanded(verb=verb):
+            return verb in get_args(events.RunVerb)
+        case events.Remarked():
+            return bool(run and not run.closed and (event.finding or run.is_own))
+        case events.ChecksChanged(head=head):
+            return bool(run and run.kind == "feature" and run.position and run.at.span.head == head)
     return True
 
 
@@ -37,6 +48,8 @@ def heed(run: Run | None, event: events.Event, *, authorised: bool, new_id: str)
     """The run after an event that concerns it. `new_id` names the run if the event starts one."""
     if isinstance(event, events.PullChanged):
         return _pull_changed(run or new_review(new_id, event.number), event)
+    if run and isinstance(event, events.ChecksChanged):
+        return checks_changed(run)
     if not authorised:
         # A label is only as good as whoever put it on last.
         if run and isinstance(event, events.FixLabelled):
@@ -47,7 +60,48 @@ def heed(run: Run | None, event: events.Event, *, authorised: bool, new_id: str)
         return run.but(labels=event.labels) if run.is_building else run
     if run is None and not event.on_pull:
         return None
-    return _told(run or new_review(new_id, event.number), event)
+    run = run or new_review(new_id, event.number)
+    return _ruled(run, event) or _told(run, event)
+
+
+def _ruled(run: Run, event: events.Event) -> Run | None:
+    """None if the event is no word on the run's findings or its check."""
+    match event:
+        case events.Remarked(finding=str(name)):
+            return rulings.questioned(run, name, _remark(event))
+        case events.Remarked():
+            is_free = _waits_for(run, "approval", "deadlock", "no_evidence", "ci")
+            return wished(resumed(run) if is_free else run, _remark(event), event)
+        case events.SkipLabelled():
+            reason = f"The label {events.SKIP_LABEL} was put on."
+            return rulings.override(run, event.sender, reason, event.proposal)
+        case events.Commanded(verb="dismiss"):
+            return rulings.dismissed(run, _remark(event), event.finding)
+        case events.Commanded(verb="override"):
+            return rulings.overridden(run, _remark(event), event)
+        case events.Commanded(verb="cancel"):
+            return _cancelled(run, event)
+    return None
+
+
+def _remark(event: events.Commanded | events.Remarked) -> Remark:
+    spot = Spot(number=event.number, thread=event.thread)
+    return Remark(by=event.sender, text=event.text, spot=spot, id=str(event.comment))
+
+
+def _cancelled(run: Run, event: events.Commanded) -> Run:
+    """A result that has been reached stands. Leave to push does not."""
+    run, remark = run.but(leave=Leave()), _remark(event)
+    if run.closed or (run.position and not (run.wait or next_move(run) or run.awaits_ci)):
+        return run.responding(
+            [remark],
+            "No review or fix is under way here, and none will start unasked until the next push.",
+        )
+    reason = f"{event.sender} cancelled the work."
+    run = stopped(run.but(ci_wait=None, just_asked=False), "cancelled", reason, event.at)
+    return run.responding(
+        [remark], "Cancelled. Comment `/gatecrew retry` to go on from the last gate passed."
+    )
 
 
 def _told(run: Run, event: events.Event) -> Run:
@@ -62,7 +116,7 @@ def _told(run: Run, event: events.Event) -> Run:
             return _asked(run, event).but(declined=_NOTHING_WAITING)
         case events.Commanded(verb="approve"):
             return approved(_asked(run, event), event.sender)
-    run = _asked(run, event).but(just_asked=True)
+    run = _asked(run, event).but(just_asked=True, override=None)
     match event:
         case events.Commanded(verb="fix"):
             return run.but(leave=run.leave.but(by_command="asked"), wait=None)
@@ -76,6 +130,9 @@ def _told(run: Run, event: events.Event) -> Run:
 
 def _pull_changed(run: Run, event: events.PullChanged) -> Run:
     run = run.but(closed=event.action == "closed")
+    shown = run.announced
+    if not shown or (shown.proposal != event.proposal and shown.at <= event.at):
+        run = run.but(announced=Announcement(proposal=event.proposal, at=event.at))
     return resumed(run) if _waits_for(run, "draft") else run
 
 
@@ -110,7 +167,8 @@ def _labelled(run: Run | None, event: events.FeatureLabelled, new_id: str) -> Ru
 
 
 def _asked(run: Run, event: events.Event) -> Run:
-    return run.but(asked_by=event.sender, requests=run.requests + 1, declined=None)
+    spot = _remark(event).spot if isinstance(event, events.Commanded) else None
+    return run.but(asked_at=spot, asked_by=event.sender, requests=run.requests + 1, declined=None)
 
 
 def _steered(run: Run, labels: frozenset[str]) -> Run:

@@ -14,6 +14,7 @@ from bot.core.run import Cause, Part, Run, Wait
 from bot.core.subjects import CHANGE, QUALITY
 from bot.core.submissions import Answer
 from bot.core.verdicts import tested
+from bot.core.wishes import granted
 
 PATIENCE = timedelta(days=30)
 
@@ -22,6 +23,7 @@ def located(run: Run, position: Position) -> Run:
     """Take in where the change stands now, and drop whatever that makes stale."""
     before, request = run.position, position.description or run.request
     run = run.but(position=position, closed=not position.open, request=request)
+    run = run.but(ci_wait=run.ci_wait and run.ci_wait.but(is_due=True))
     rebased = before is not None and before.base_branch != position.base_branch
     # Until a feature has a branch, its span merely follows the default branch.
     has_change = run.parts or run.kind == "review"
@@ -42,8 +44,10 @@ def located(run: Run, position: Position) -> Run:
 
 
 def _overtaken(run: Run) -> Run:
-    """The change has moved on: any wait is over, and what was not yet published is void."""
-    outbox, run, head = run.outbox, resumed(run).but(outbox=None, coverage=None), run.at.span.head
+    """The change has moved on: most waits are over, and what was not yet published is void."""
+    outbox, head = run.outbox, run.at.span.head
+    is_called_off = run.is_own and run.wait and run.wait.cause == "cancelled"
+    run = (run if is_called_off else resumed(run)).but(outbox=None, coverage=None, ci_wait=None)
     if isinstance(outbox, Draft) and outbox.sent and outbox.span.head == head:
         return pushed(run, outbox, run.pull)  # it landed, though the push seemed to fail
     if isinstance(outbox, Round) and outbox.sent:
@@ -65,7 +69,8 @@ def disputed(run: Run, subject: str, answers: Sequence[Answer]) -> Run:
     gates = _gates_answered(run, subject, answers)
     if any(gate.validator == "tests" for gate in gates):
         run = run.but(evidence=None)
-    return _answered(_unjudged(run, gates), subject, answers)
+    run = _answered(_unjudged(run, gates) if gates else run, subject, answers)
+    return granted(run, answers, None)
 
 
 def _unjudged(run: Run, gates: Sequence[Gate]) -> Run:
@@ -79,7 +84,10 @@ def pushed(run: Run, draft: Draft, pull: int | None) -> Run:
     position = run.at.but(span=run.at.span.but(head=draft.span.head))
     run = run.but(position=position, pull=pull, outbox=None, granted=run.granted | draft.manifests)
     for commit in draft.commits:
-        run = _answered(run, commit.subject, commit.answers)
+        run = granted(_answered(run, commit.subject, commit.answers), commit.answers, commit.id)
+        if commit.merges:
+            leave = run.leave.but(by_command="under_way")  # until the gates have passed again
+            run = run.but(position=run.at.but(conflicts=()), leave=leave)
         if commit.subject == QUALITY:
             run = run.but(seal=draft.span)
         elif run.kind == "feature":
@@ -130,6 +138,6 @@ def tidied(run: Run, now: datetime) -> Run:
     run = run.but(just_asked=False)
     if run.wait and now >= run.wait.deadline:
         return run.but(wait=run.wait.but(lapsed=True), leave=Leave())
-    if not run.wait and not next_move(run):
+    if not run.wait and not next_move(run) and not run.awaits_ci:
         return run.but(leave=run.leave.but(by_command="none"))
     return run

@@ -28,6 +28,11 @@ def twin_of(new: Finding, earlier: Iterable[Finding]) -> Finding | None:
     return max((old for old in margins if margins[old] >= 0), key=margins.__getitem__, default=None)
 
 
+def is_repeat(new: Finding, twin: Finding) -> bool:
+    """Whether a twin is so plainly the same that it can be left out."""
+    return new.quote.split() == twin.quote.split() or _likeness(new, twin) >= ALIKE_APART
+
+
 def _is_near(one: Finding, other: Finding) -> bool:
     if one.line is None or other.line is None:
         return one.line == other.line

@@ -6,8 +6,13 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 Json = dict[str, Any]
 Judge = Literal["critic", "reviewer", "qa"]
-Validator = Literal["tests", "static", "plan", "score", "person", Judge]
+Validator = Literal["tests", "static", "plan", "score", "ci", "person", Judge]
 RoleName = Literal["analyst", "architect", "developer", "verifier", Judge]
+# These have no model setting of their own: they run on the analyst's.
+Adviser = Literal[
+    "supervisor", "researcher", "writer", "generalist", "legal", "financial", "technical"
+]
+Speaker = Literal[RoleName, Adviser]
 
 MAX_AGENTS_AT_ONCE = 4
 

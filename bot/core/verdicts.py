@@ -48,11 +48,13 @@ def _score(run: Run, subject: str) -> Score:
     evidence = run.evidence_for(subject)
     static, qa = run.gate(subject, "static").verdict, run.gate(subject, "qa").verdict
     assert evidence and static and static.scan and qa, "the score comes after every other gate"
+    dismissed = {finding.key for finding in run.findings if finding.dismissal}
+    hits = tuple(hit for hit in static.scan.hits if hit.key not in dismissed)
     return score(
         run.requirements_of(subject),
         qa.proofs,
         evidence.within(run.paths_of(subject)),
-        static.scan,
+        static.scan.but(hits=hits),
         run.findings_of(*run.gates_of(subject)),
     )
 
@@ -69,7 +71,7 @@ def decided(run: Run, gate: Gate, seen: Sequence[Observation], **grounds: object
 def observed(
     run: Run, gate: Gate, seen: Sequence[Observation], commit: str, number: int | None = None
 ) -> Run:
-    """Code's findings stay open for as long as code sees them. A waived one never comes back."""
+    """Code's findings stay open for as long as code sees them. One let go never returns."""
     run = _rekeyed(run, gate, seen)
     facts = {item.key: item.model_dump(include={*Observation.model_fields}) for item in seen}
     standing = {finding.id: finding for finding in run.open_findings(gate) if finding.key}
@@ -83,7 +85,8 @@ def observed(
     known = {finding.key for finding in standing.values()} | {
         finding.key
         for finding in run.findings
-        if finding.role == gate.validator and (finding.waived or (finding.open and finding.path))
+        if finding.role == gate.validator
+        if finding.waived or finding.dismissal or (finding.open and finding.path)
     }
     findings = list(map(updated, run.findings))
     origin = {"role": gate.validator, "subject": gate.subject, "commit": commit, "round": number}
@@ -100,7 +103,7 @@ def _rekeyed(run: Run, gate: Gate, seen: Sequence[Observation]) -> Run:
     new = {(item.title, item.path, item.line): item.key for item in seen if item.key not in known}
 
     def rekeyed(item: Finding) -> Finding:
-        if item.key and item.key not in keys and item.open and gate.owns(item):
+        if item.key and item.key not in keys and (item.open or item.dismissal) and gate.owns(item):
             return item.but(key=new.pop((item.title, item.path, item.line), item.key))
         return item
 

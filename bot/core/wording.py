@@ -14,9 +14,13 @@ from bot.core.text import counted
 _NAMES = {
     "qa": "QA",
     "static": "static analysis",
+    "ci": "CI",
     "plan": "plan check",
     "score": "Quality Score",
     "person": "approval",
+    "legal": "legal specialist",
+    "financial": "financial specialist",
+    "technical": "technical specialist",
 }
 
 
@@ -27,7 +31,7 @@ def name_of(role: str) -> str:
 def who(role: str) -> str:
     if role == "person":
         return "a maintainer"
-    return name_of(role) if role in ("qa", "static") else f"the {name_of(role)}"
+    return name_of(role) if role in ("qa", "static", "ci") else f"the {name_of(role)}"
 
 
 def capitalised(text: str) -> str:

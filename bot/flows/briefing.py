@@ -13,6 +13,7 @@ def inputs_for(run: Run, subject: str = CHANGE) -> Inputs:
         granted=run.granted,
         questions=run.questions,
         answers=run.answers,
+        research=run.research,
         subject=subject,
         paths=run.paths_of(subject),
         documents=run.documents,

@@ -150,7 +150,7 @@ def _before(finding: Finding, run: Run) -> tuple[Finding, ...]:
         return ()
     standing = run.findings_of(*run.gates_of(finding.subject))
     earlier = standing[: [item.id for item in standing].index(finding.id)]
-    return tuple(item for item in earlier if item.open and not item.key)
+    return tuple(item for item in earlier if (item.open or item.dismissal) and not item.key)
 
 
 def _silence(run: Run, round_: Round) -> str | None:

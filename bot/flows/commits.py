@@ -18,7 +18,9 @@ from bot.flows.crew import Crew
 
 
 def committed(crew: Crew, run: Run, commit: Commit, made_at: datetime) -> Commit:
-    made = crew.repository(run).commit(commit.edits, commit.message, crew.publisher.author, made_at)
+    others = [commit.merges] if commit.merges else []
+    repository, author = crew.repository(run, *others), crew.publisher.author
+    made = repository.commit(commit.edits, commit.message, author, made_at, *others)
     return commit.but(id=made)
 
 
@@ -32,10 +34,10 @@ def drafted(crew: Crew, run: Run, commits: Sequence[Commit], now: datetime) -> D
         if paths and not any(overlap(paths, earlier.paths) for earlier in stack):
             edits = repository.moved(edits, onto=stack[-1].id) if stack else edits
             stack.append(committed(crew, run, commit.but(edits=edits, paths=tuple(paths)), now))
-    return _screened(crew, run, Draft(commits=tuple(stack), made_at=now)) if stack else None
+    return screened(crew, run, Draft(commits=tuple(stack), made_at=now)) if stack else None
 
 
-def _screened(crew: Crew, run: Run, draft: Draft) -> Draft:
+def screened(crew: Crew, run: Run, draft: Draft) -> Draft:
     """Held before the push, because a pushed branch runs in the repository's own CI."""
     repository, span = crew.repository(run), draft.span
     paths = [path for commit in draft.commits for path in commit.paths]

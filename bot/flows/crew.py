@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 
 from bot.agents.bench import Bench
 from bot.core.budget import Account
+from bot.core.ci import CiReport
 from bot.core.config import Policy, RepositoryConfig
 from bot.core.errors import GatecrewError
 from bot.core.outbox import Draft, Round
@@ -29,6 +30,9 @@ class Publisher(Protocol):
 
     def linked_issues(self, run: Run) -> tuple[Request, ...]:
         """Those that the change's description names."""
+
+    def read_ci(self, run: Run) -> CiReport:
+        """What the repository's own checks say of the head."""
 
     def push(self, run: Run, draft: Draft) -> int | None:
         """Put the commit on the run's branch. Returns its pull request, opened if need be."""

@@ -88,6 +88,8 @@ def confirmation(finding: Finding) -> list[str]:
 def _state(finding: Finding) -> str:
     if finding.open:
         return "Still open"
+    if finding.dismissal:
+        return "Dismissed"
     return "Withdrawn" if finding.withdrawn else "Waived" if finding.waived else "Settled"
 
 
@@ -107,6 +109,9 @@ def _grounds(finding: Finding) -> tuple[str, str]:
 
 
 def _settled(finding: Finding) -> str:
+    if ruling := finding.dismissal:
+        why = escape_line(ruling.reason)
+        return f"- Dismissed by {code_span(ruling.by)}: {headline(finding)} → {why}"
     if finding.waived:
         return f"- Waived by QA: {headline(finding)} → {escape_line(clip(finding.reply, 1000))}"
     return f"- Settled: {headline(finding)}"

@@ -7,6 +7,7 @@ from bot.core.check import standing
 from bot.core.events import FEATURE_LABEL, FIX_LABEL, FULL_LABEL
 from bot.core.findings import in_order
 from bot.core.outbox import Draft
+from bot.core.people import Response
 from bot.core.run import Cause, Run
 from bot.core.subjects import SPEC
 from bot.core.text import code_span, dollars, escape, escape_line
@@ -25,8 +26,8 @@ _NEXT_STEPS: dict[Cause, str] = {
     "draft": "Mark it ready, or comment `/gatecrew review`, to have it reviewed.",
     "stranger": "Someone with write access can comment `/gatecrew review` to start it.",
     "cancelled": (
-        f"To go on, put the `{FEATURE_LABEL}` label on the open issue again. To take its pull "
-        "request over, comment `/gatecrew review` there."
+        f"To go on, comment `/gatecrew retry`. A feature needs its issue open and labelled "
+        f"`{FEATURE_LABEL}`; without that, `/gatecrew review` takes its pull request over."
     ),
     "questions": "The next comment here by someone with write access is taken as the answer.",
     "split": (f"Open an issue for each piece. To build it whole, add the label `{FULL_LABEL}`."),
@@ -38,7 +39,11 @@ _NEXT_STEPS: dict[Cause, str] = {
         "Comment `/gatecrew approve` to have it pushed, or `/gatecrew retry`, followed by any "
         "guidance, to have it done again without."
     ),
-    "deadlock": "Push a fix of your own, or comment `/gatecrew retry` to allow two more cycles.",
+    "deadlock": (
+        "Push a fix of your own, or comment `/gatecrew retry` to allow two more cycles. "
+        "To overrule a finding, comment `/gatecrew dismiss`, its id and your reason."
+    ),
+    "ci": "The work goes on when they end. To wait afresh, comment `/gatecrew retry`.",
     "no_evidence": "Mend that and comment `/gatecrew retry`, or test the change yourself.",
     "fault": "Comment `/gatecrew retry`, followed by any guidance, to go on from here.",
 }
@@ -111,6 +116,10 @@ def call_for_help(run: Run) -> str:
     )
 
 
+def response(said: Response) -> str:
+    return f"@{said.to.by} {escape(said.text)}"
+
+
 def refusal(run: Run) -> str:
     return f"{_addressed(run)}{escape_line(run.declined or '')}"
 
@@ -140,6 +149,11 @@ def _what_next(run: Run) -> str:
         return ""
     if run.closed:
         return f"To start again, put the `{FEATURE_LABEL}` label on an open issue."
+    if run.override and run.is_overridden:
+        return (
+            f"**Overridden by {code_span(run.override.by)}**, for this commit only: "
+            f"{escape_line(run.override.reason)}\n\nTo have it judged, comment `/gatecrew review`."
+        )
     if run.wait:
         items = (f"{n}. {escape_line(item)}" for n, item in enumerate(question_for(run), 1))
         return joined(escape(run.wait.reason), "\n".join(items), _NEXT_STEPS[run.wait.cause])
@@ -155,5 +169,6 @@ def how_to_fix(run: Run) -> str:
     if run.may_push:
         return ""
     return (
-        f"Push a fix, or have one pushed: comment `/gatecrew fix` or add the label `{FIX_LABEL}`."
+        f"Push a fix, or have one pushed: comment `/gatecrew fix` or add the label `{FIX_LABEL}`. "
+        "If a finding is wrong, reply in its thread."
     )

@@ -9,11 +9,14 @@ from functools import partial
 from bot.analysis.project import is_advisory
 from bot.core.budget import Ledger
 from bot.core.check import check_for
+from bot.core.ci import CiReport
 from bot.core.diff import Diff
 from bot.core.errors import GatecrewError
 from bot.core.events import FEATURE_LABEL, NEEDS_HUMAN_LABEL
 from bot.core.naming import BRANCHES, branch_name
 from bot.core.outbox import Draft, Round
+from bot.core.people import Spot
+from bot.core.permission import WORKFLOWS
 from bot.core.position import Position, Shown
 from bot.core.run import Run
 from bot.core.subjects import CHANGE
@@ -24,7 +27,9 @@ from bot.core.values import Request, Span
 from bot.flows import markdown
 from bot.flows.review_text import ReviewText
 from bot.github.api import RefusedError
+from bot.github.ci import read_ci
 from bot.github.repository import GitHubRepository, Issue, Pull
+from bot.workspace.merges import merged
 from bot.workspace.remote import Remote
 from bot.workspace.repository import Author, Repository
 
@@ -77,8 +82,12 @@ class GitHubPublisher:
         head = pull.head_among(tips)
         base, trusted = _tip(tips, pull.base_branch), _tip(tips, default)
         repository = self.remote.obtain(base, head, trusted)
+        span = repository.span(base, head)
         return Position(
-            span=repository.span(base, head),
+            span=span,
+            conflicts=tuple(merged(repository, head, base)[1])
+            if run.is_own and span.base != base
+            else (),
             branch=pull.branch,
             base_branch=pull.base_branch,
             trusted=trusted,
@@ -104,6 +113,13 @@ class GitHubPublisher:
     def linked_issues(self, run: Run) -> tuple[Request, ...]:
         return self.github.linked_issues(run.request.body) if run.kind == "review" else ()
 
+    def read_ci(self, run: Run) -> CiReport:
+        head = run.at.span.head
+        report = read_ci(self.github, head, run.at.span.base)
+        # Workflows that run only on pull requests leave nothing on the base.
+        has_workflows = self.remote.obtain(head).entries(head, WORKFLOWS)
+        return report.but(is_expected=report.is_expected or bool(has_workflows))
+
     def post(self, run: Run, round_: Round) -> None:
         assert run.pull
         span, diff = round_.span, Diff(())
@@ -121,6 +137,7 @@ class GitHubPublisher:
         """One channel's failure spares the others. Only the check is worth stopping for."""
         shown, errors = run.shown, []
         extras = (
+            self._show_responses,
             self._show_threads,
             self._show_score,
             self._show_status,
@@ -139,9 +156,18 @@ class GitHubPublisher:
             raise errors[0]
         return shown
 
+    def _show_responses(self, run: Run, shown: Shown) -> Shown:
+        for response in run.responses:
+            if (remark := response.to).id not in shown.responded:
+                marker, text = markdown.marker(run, "reply", remark.id), markdown.response(response)
+                self.github.reply(remark.spot.number, remark.spot.thread, marker, text)
+        return shown.but(responded=frozenset(response.to.id for response in run.responses))
+
     def _show_threads(self, run: Run, shown: Shown) -> Shown:
         settled = frozenset(
-            item.id for item in as_one(run.findings) if item.settled_at and item.reconsidered_in
+            item.id
+            for item in as_one(run.findings)
+            if item.settled_at and (item.reconsidered_in or item.dismissal)
         )
         if run.pull and (new := settled - shown.resolved):
             markers = tuple(markdown.marker(run, "finding", name) for name in new)
@@ -204,7 +230,8 @@ class GitHubPublisher:
             return shown
         marker = markdown.marker(run, "notice", run.requests, cause)
         if marker != shown.notice and (number := run.issue or run.pull):
-            self.github.comment(number, marker, text)
+            spot = run.asked_at if cause == "declined" and run.asked_at else Spot(number=number)
+            self.github.reply(spot.number, spot.thread, marker, text)
         return shown.but(notice=marker)
 
     def _usd(self, run: Run) -> float:

@@ -179,7 +179,9 @@ def _briefed(name: Judge, delegation: Delegation, earlier: Run, so_far: Run) -> 
     """Whoever judges the whole confirms the role's open findings. All are told of the rest."""
     inputs = delegation.inputs
     assert inputs.excerpt
-    gates = [g for g in so_far.gates_of(inputs.subject) if g.validator not in ("score", "person")]
+    gates = [
+        g for g in so_far.gates_of(inputs.subject) if g.validator not in ("score", "ci", "person")
+    ]
     own = () if inputs.excerpt.part else earlier.open_findings(earlier.gate(inputs.subject, name))
     confirming = {finding.id for finding in own}
     caught = tuple(

@@ -137,7 +137,7 @@ class Planner:
         head, places = self._run.at.span.head, {}
         diff_from = cache(lambda commit: self._repository.diff(commit, head))
         for item in self._run.findings:
-            if item.path and item.commit != head and (item.open or not item.key):
+            if item.path and item.commit != head and (item.open or item.dismissal or not item.key):
                 with suppress(GatecrewError):
                     place = Place(path=item.path, line=item.line)
                     places[whereabouts(item)] = followed(place, diff_from(item.commit))
@@ -149,7 +149,9 @@ class Planner:
         probes = {
             item.reproduction.probe: item.id
             for item in run.findings
-            if item.reproduction and not item.withdrawn and any(gate.owns(item) for gate in gates)
+            if item.reproduction
+            and not (item.withdrawn or item.dismissal)
+            and any(gate.owns(item) for gate in gates)
         }
         retests = {}
         for probe, name in probes.items():

@@ -9,18 +9,24 @@ from functools import partial
 from typing import assert_never
 
 from bot.core import moves, transitions, verdicts
+from bot.core.ci import CiReport
+from bot.core.ci_gate import ci_heard
 from bot.core.errors import GatecrewError, OutageError
+from bot.core.outbox import Draft
 from bot.core.position import Position, Shown
 from bot.core.run import Run
 from bot.flows.branch import after_a_push, with_papers
 from bot.flows.commits import push, seal
 from bot.flows.crew import Crew
+from bot.flows.dispute import reconsider
+from bot.flows.merging import merge
 from bot.flows.produce import produce
 from bot.flows.review import assess, post
 from bot.flows.size import size
 from bot.flows.testing import gather_evidence
 
 log = logging.getLogger(__name__)
+_SLOW = (moves.Size, moves.Produce, moves.Assess, moves.RunTests, moves.Reconsider, moves.Merge)
 
 
 def take_turn(crew: Crew, run: Run, *, patient: bool = False) -> Run:
@@ -32,12 +38,16 @@ def take_turn(crew: Crew, run: Run, *, patient: bool = False) -> Run:
             run = after_a_push(crew, run, before.span)
         run = _caught_up(crew, run)
         if move := moves.next_move(run):
-            if isinstance(move, moves.Size | moves.Produce | moves.Assess | moves.RunTests):
+            if isinstance(move, _SLOW):
                 run = _recorded(crew, run)
             elif run.outbox and isinstance(move, moves.Post | moves.Push):
                 run = run.but(outbox=run.outbox.but(sent=True))
                 crew.effect("save", partial(crew.save, run))
-            run = _made(move, crew, run)
+            run = (
+                _unless_halted(move, crew, run)
+                if isinstance(move, _SLOW)
+                else _made(move, crew, run)
+            )
             run = _caught_up(crew, run)
     except GatecrewError as error:
         if patient and isinstance(error, OutageError):
@@ -48,6 +58,19 @@ def take_turn(crew: Crew, run: Run, *, patient: bool = False) -> Run:
         reason = f"Gatecrew met a bug ({type(error).__name__}). Its log has the details to report."
         run = transitions.stopped(run, "fault", reason, crew.now())
     return _recorded(crew, transitions.tidied(run, crew.now()))
+
+
+def _unless_halted(move: moves.Move, crew: Crew, run: Run) -> Run:
+    """Work that was cut short on request is no fault. The next turn takes the request in."""
+    is_halted = partial(crew.step, "halted", bool, crew.bench.is_halted)
+    try:
+        after = _made(move, crew, run)
+    except GatecrewError:
+        if is_halted():
+            return run
+        raise
+    is_whole = isinstance(after.outbox, Draft) and not after.outbox.failure
+    return after if is_whole or not is_halted() else run
 
 
 def _caught_up(crew: Crew, run: Run) -> Run:
@@ -81,6 +104,13 @@ def _made(move: moves.Move, crew: Crew, run: Run) -> Run:  # noqa: C901 (a flat 
             return _published(crew, post(crew, run, round_), round_.failure)
         case moves.Compute(gate):
             return verdicts.computed(run, gate)
+        case moves.Reconsider(role):
+            return reconsider(crew, run, role)
+        case moves.Merge():
+            return merge(crew, run)
+        case moves.ReadCi():
+            report = crew.step("CI", CiReport, partial(crew.publisher.read_ci, run))
+            return ci_heard(run, report, crew.now())
         case moves.Seal():
             return seal(crew, run)
         case moves.Finish():

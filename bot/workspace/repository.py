@@ -279,7 +279,9 @@ class Repository:
                 )
             return line(self.git("write-tree", env=index))
 
-    def commit(self, edits: Edits, message: str, author: Author, made_at: datetime) -> str:
+    def commit(
+        self, edits: Edits, message: str, author: Author, made_at: datetime, *merged: str
+    ) -> str:
         """The same arguments give the same commit, so a repeated push is the same push."""
         facts = {
             "NAME": author.name,
@@ -288,9 +290,8 @@ class Repository:
         }
         env = {f"GIT_{who}_{key}": facts[key] for who in ("AUTHOR", "COMMITTER") for key in facts}
         tree = self.rebuild(edits)
-        return line(
-            self.git("commit-tree", tree, "-p", edits.parent, env=env, stdin=message.encode())
-        )
+        parents = [word for parent in (edits.parent, *merged) for word in ("-p", parent)]
+        return line(self.git("commit-tree", tree, *parents, env=env, stdin=message.encode()))
 
     @contextmanager
     def _index(self, tree: str) -> Iterator[dict[str, str]]:

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from bot.core import moves, rounds, steering, transitions, verdicts
 from bot.core.challenges import Challenge
 from bot.core.check import standing
+from bot.core.ci import CiFailure, CiReport
+from bot.core.ci_gate import ci_heard
 from bot.core.delegation import Edits
 from bot.core.evidence import Evidence, PassedTest
 from bot.core.gates import MAX_CYCLES
@@ -105,6 +107,12 @@ class Game:
                 if round_.scan:
                     self.note(round_.subject, "static", not round_.scan.hits)
                 return rounds.assessed(run, round_)
+            case moves.ReadCi():
+                failures = [CiFailure(name="lint")] * self.by_chance(0.1)
+                passed = ["unit"] * self.by_chance(0.5)
+                self.note("change", "ci", not failures)
+                passed *= run.evidence_for("change").outcome != "unavailable"
+                return ci_heard(run, CiReport(passed=passed, failures=failures), NOW)
             case moves.Compute(gate):
                 return verdicts.computed(run, gate)
             case moves.Stop(cause, reason):
@@ -193,7 +201,7 @@ class Game:
 
 
 ON_A_PULL = [("change", validator) for validator in ("critic", "static", "reviewer")]
-ON_A_FEATURE = [*ON_A_PULL, ("change", "tests"), ("change", "qa")]
+ON_A_FEATURE = [*ON_A_PULL, ("change", "tests"), ("change", "qa"), ("change", "ci")]
 ON_DOCUMENTS = [(name, who) for name in ("spec", "design") for who in ("critic", "person")]
 
 
