@@ -1,12 +1,14 @@
 from bot.agents.bench import Bench
 from bot.core.budget import Spend, worst_case
 from bot.core.delegation import Delegation
-from bot.core.errors import OutageError
+from bot.core.errors import GatecrewError, OutageError
 from bot.model.messages import Prompt, Reply, UnbilledError
 
 
 def metered_reply(bench: Bench, delegation: Delegation, prompt: Prompt) -> Reply:
     """Reserve the worst case first. A call whose cost is never learnt stays booked at that."""
+    if bench.is_halted():
+        raise GatecrewError("The work was called off.")
     worst = worst_case(prompt.model, bench.model.input_ceiling(prompt), prompt.max_tokens)
     entry = bench.ledger.reserve(delegation.limits.account, delegation.role, worst)
     try:

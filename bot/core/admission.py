@@ -49,7 +49,7 @@ def sponsors(
             case Commanded():
                 # A comment names no commit, so it is about the one that was there before it.
                 saw_it = on_show == proposal if on_show else unchanged_since <= entry.at
-                asks = saw_it and entry.verb != "approve"
+                asks = saw_it and entry.verb in ("review", "fix", "retry")
             case Rerun():
                 asks = entry.head == proposal.head
             case _:

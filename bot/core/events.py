@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Literal, cast, get_args
+from typing import Annotated, Literal, NamedTuple, cast, get_args
 
 from pydantic import Field, TypeAdapter
 
@@ -18,9 +18,12 @@ STEERING_LABELS = frozenset({QUICK_LABEL, FULL_LABEL, PLAN_LABEL})
 NEEDS_HUMAN_LABEL = "gatecrew:needs-human"
 
 RunVerb = Literal["review", "fix", "approve", "dismiss", "override", "retry", "cancel"]
-Verb = Literal[RunVerb, "status", "ask", "research", "help"]
+InquiryVerb = Literal["ask", "research"]
+Verb = Literal[RunVerb, InquiryVerb, "status", "help"]
 _COMMAND = re.compile(
-    rf"(?:\s*\n)? {{0,3}}/gatecrew[ \t]+({'|'.join(get_args(Verb))})[.!:,]?(?!\S)", re.I | re.A
+    r"(?:\s*\n)? {0,3}(?:/gatecrew|@(?P<name>[\w-]+)(?:\[bot\])?)[:,]?(?!\S)"
+    rf"(?:[ \t]+(?P<verb>{'|'.join(get_args(Verb))})[.!?:,]?(?!\S))?",
+    re.I | re.A,
 )
 
 
@@ -64,11 +67,27 @@ class IssueEdited(Happening):
     kind: Literal["issue_edited"] = "issue_edited"
 
 
+class IssueWithdrawn(Happening):
+    """A feature's issue was closed, or lost its label. The turn that follows sees which."""
+
+    kind: Literal["issue_withdrawn"] = "issue_withdrawn"
+
+
 class Replied(Happening):
     """A comment with no command, on an issue that has the feature label."""
 
     kind: Literal["replied"] = "replied"
     text: str
+    comment: int = 0
+
+
+class FollowedUp(Happening):
+    """A comment with no command, which may carry on from the answer to a question."""
+
+    kind: Literal["followed_up"] = "followed_up"
+    text: str
+    comment: int
+    thread: int | None = None
 
 
 class FixLabelled(Happening):
@@ -93,6 +112,7 @@ class Commanded(Happening):
     comment: int
     thread: int | None = None  # the first comment of its review thread, if it is in one
     finding: str | None = None  # whose thread that is, once it has been looked up
+    in_review: bool = False  # `comment` is then a review, whose body this was
     at: datetime
 
 
@@ -107,6 +127,18 @@ class Remarked(Happening):
     path: str | None = None
     line: int | None = None
     commit: str  # where that path and line hold
+
+
+class Mentioned(Happening):
+    """A comment that opens with an @name. Only GitHub can say whether that is the App's."""
+
+    kind: Literal["mentioned"] = "mentioned"
+    name: str
+    command: Commanded
+    otherwise: Replied | Remarked | FollowedUp | None
+
+    def meaning(self, own_login: str) -> "Event | None":
+        return self.command if f"{self.name}[bot]" == own_login.lower() else self.otherwise
 
 
 class SkipLabelled(Happening):
@@ -140,7 +172,10 @@ Event = Annotated[
     FeatureLabelled
     | Steered
     | IssueEdited
+    | IssueWithdrawn
     | Replied
+    | FollowedUp
+    | Mentioned
     | FixLabelled
     | PullChanged
     | Commanded
@@ -154,7 +189,15 @@ Event = Annotated[
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
 
-def command_in(comment: str) -> tuple[Verb, str] | None:
+class Command(NamedTuple):
+    verb: Verb
+    text: str
+    name: str | None  # whom it mentions, if it does not open with the slash
+
+
+def command_in(comment: str) -> Command | None:
     """A command opens its comment, so one in a quotation or a code block is not obeyed."""
-    match = _COMMAND.match(comment)
-    return (cast(Verb, match[1].lower()), comment[match.end() :].strip()) if match else None
+    if not (match := _COMMAND.match(comment)):
+        return None
+    verb = cast(Verb, (match["verb"] or "help").lower())
+    return Command(verb, comment[match.end() :].strip(), match["name"] and match["name"].lower())

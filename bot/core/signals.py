@@ -31,5 +31,12 @@ class BranchPushed(RefHappening):
     branch: str
 
 
-Signal = Annotated[RerunPressed | GroupQueued | BranchPushed, Field(discriminator="kind")]
+class CheckEnded(RefHappening):
+    kind: Literal["check_ended"] = "check_ended"
+    app: int | None  # whose check it was; a commit status has none
+
+
+Signal = Annotated[
+    RerunPressed | GroupQueued | BranchPushed | CheckEnded, Field(discriminator="kind")
+]
 SIGNAL: TypeAdapter[Signal] = TypeAdapter(Signal)

@@ -177,9 +177,10 @@ class GitHubRepository:
         if (pull := self.pull(number)).draft:
             self._api.graphql(_READY, id=pull.node_id)
 
-    def react(self, number: int, comment: int | None = None) -> None:
+    def react(self, number: int, comment: int | None = None, *, in_thread: bool = False) -> None:
         subject = f"comments/{comment}" if comment else number
-        self._api.send("POST", f"{self._root}/issues/{subject}/reactions", content="eyes")
+        path = f"{self._root}/{'pulls' if in_thread else 'issues'}/{subject}/reactions"
+        self._api.send("POST", path, content="eyes")
 
     def set_label(self, number: int, label: str, *, present: bool) -> None:
         path = f"{self._root}/issues/{number}/labels"
@@ -197,6 +198,26 @@ class GitHubRepository:
                 self._api.send("PATCH", f"{self._root}/issues/comments/{comment}", body=body)
                 return comment
         return int(self._api.send("POST", path, body=body)["id"])
+
+    def reply(self, number: int, thread: int | None, marker: str, text: str) -> None:
+        """Post once: in the review thread or, if there is none by now, in the conversation."""
+        body = f"{marker}\n{text}"
+        if thread:
+            path = f"{self._root}/pulls/{number}/comments"
+            with _unless_absent():
+                if not self._find(path, marker):
+                    self._api.send("POST", f"{path}/{thread}/replies", body=body)
+                return
+        path = f"{self._root}/issues/{number}/comments"
+        if not self._find(path, marker):
+            self._api.send("POST", path, body=body)
+
+    def own_opening(self, thread: int) -> str:
+        """The first comment of a review thread, if the App wrote it."""
+        with _unless_absent():
+            first = self._api.get(f"{self._root}/pulls/comments/{thread}")
+            return str(first["body"]) if self._is_ours(first) else ""
+        return ""
 
     def review(self, number: int, commit: str, versions: Sequence[Review]) -> None:
         """Post the first version that GitHub takes, or finish the one that was begun."""

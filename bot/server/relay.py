@@ -9,15 +9,16 @@ from functools import partial
 
 from bot.analysis.project import is_advisory
 from bot.core.errors import GatecrewError
-from bot.core.events import BaseMoved, Event, Rerun
+from bot.core.events import BaseMoved, ChecksChanged, Event, Rerun
 from bot.core.run import Run
-from bot.core.signals import BranchPushed, GroupQueued, RerunPressed, Signal
+from bot.core.signals import BranchPushed, CheckEnded, GroupQueued, RerunPressed, Signal
 from bot.core.values import Json
 from bot.flows.merge_queue import MergeQueue
 from bot.github.repository import GitHubRepository
 from bot.server.services import Services
 from bot.store.inbox import Inbox
 from bot.store.runs import Runs
+from bot.workspace.merges import merged
 from bot.workspace.repository import Repository
 
 
@@ -35,6 +36,9 @@ class Relay:
                     return self._queue(github).report(head, branch, patient=self.patient)
                 case RerunPressed():
                     return self._rerun(github, signal)
+                case CheckEnded():
+                    self._check_ended(signal)
+                    return True
                 case BranchPushed():
                     self._branch_pushed(github, signal)
                     return True
@@ -52,6 +56,12 @@ class Relay:
         branch = queue.branches().get(head)
         return not branch or queue.report(head, branch, patient=self.patient)
 
+    def _check_ended(self, signal: CheckEnded) -> None:
+        runs = Runs(self.services.database, signal.origin.id).open_at(signal.head)
+        for pull in (run.pull for run in runs if run.kind == "feature"):
+            if pull and signal.app != self.services.app.identity.id:
+                self.pass_on(ChecksChanged(**_about(pull, signal), head=signal.head))
+
     def _branch_pushed(self, github: GitHubRepository, signal: BranchPushed) -> None:
         """GitHub sends a pull request no event when a push changes its diff, or the mode."""
         origin, branch = signal.origin, signal.branch
@@ -64,7 +74,7 @@ class Relay:
         if not (tip := remote.tips(branch).get(branch)):
             return
         mirror = remote.obtain(tip)
-        woken = {run.pull for run in stacked if _has_new_diff(mirror, run, tip)}
+        woken = {run.pull for run in stacked if _is_disturbed(mirror, run, tip)}
         if is_default:
             advisory = is_advisory(mirror, tip)
             if outdated := {run.pull for run in runs if run.at.advisory != advisory}:
@@ -84,11 +94,14 @@ class Relay:
         return MergeQueue(github, self.services.remote(origin), runs_at, announced)
 
 
-def _has_new_diff(mirror: Repository, run: Run, tip: str) -> bool:
-    """One whose head the base now has is merged, and about to be closed."""
+def _is_disturbed(mirror: Repository, run: Run, tip: str) -> bool:
+    """Whether it has another diff now or, being a feature, a conflict to resolve."""
     span = run.at.span
     try:
-        return mirror.span(tip, span.head).base not in (span.base, span.head)
+        # One whose head the base now has is merged, and about to be closed.
+        if mirror.span(tip, span.head).base not in (span.base, span.head):
+            return True
+        return run.kind == "feature" and bool(run.at.conflicts or merged(mirror, span.head, tip)[1])
     except GatecrewError:
         return True  # its own turn will say what is wrong
 
