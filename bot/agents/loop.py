@@ -9,11 +9,11 @@ from pydantic import ValidationError
 
 from bot.agents.bench import Bench, Desk
 from bot.agents.metering import metered_reply
-from bot.agents.opening import SUBMIT, Opening, open_conversation, render
+from bot.agents.opening import Opening, open_conversation, render
 from bot.agents.roles import ROLES, TOOLS
 from bot.agents.tools.reading import ReadFile
 from bot.core.circling import course, fingerprint
-from bot.core.delegation import Delegation, Report
+from bot.core.delegation import SUBMIT, Delegation, Report
 from bot.core.errors import GatecrewError, OutageError
 from bot.core.text import one_line
 from bot.core.values import Json, Value, explain
@@ -42,10 +42,15 @@ def run_agent(bench: Bench, delegation: Delegation) -> Report:
     with Desk(bench, delegation) as desk:
         try:
             conversation = Conversation(delegation, desk)
-            submission = conversation.hold()
+            last_call = conversation.hold()
         except GatecrewError as error:
             return Report(failure=f"{capitalised(who(delegation.role))} did not finish. {error}")
-        return Report(submission=submission, edits=desk.edits, consulted=conversation.consulted)
+        return Report(
+            submission=last_call["input"],
+            ending=last_call["name"],
+            edits=desk.edits,
+            consulted=conversation.consulted,
+        )
 
 
 class Conversation:
@@ -54,6 +59,8 @@ class Conversation:
     def __init__(self, delegation: Delegation, desk: Desk) -> None:
         self._delegation = delegation
         self._desk = desk
+        self._role = ROLES[delegation.brief]
+        self._endings = " or ".join(f"`{name}`" for name in self._role.endings)
         self._step = desk.bench.durable.step
         task = delegation.inputs.task
         self._progress = partial(
@@ -65,21 +72,22 @@ class Conversation:
         self._trail: list[list[str]] = []  # made from steps' results, so a replay makes it again
 
     def hold(self) -> Json:
+        """Returns the call that ended it."""
         turns = self._delegation.limits.turns
         for turns_left in reversed(range(turns)):
             calls = self._next_reply().calls
-            submissions = [call for call in calls if call["name"] == SUBMIT]
+            submissions = [call for call in calls if call["name"] in self._role.endings]
             results = {
                 call["id"]: self._use_tool(call) for call in calls if call not in submissions
             }
             if submissions:
                 if not (objections := self._judge(submissions, results.values())):
-                    return dict(submissions[0]["input"])
+                    return submissions[0]
                 refusal = ToolResult(text=" ".join(["Not accepted.", *objections]), failed=True)
                 results |= {call["id"]: refusal for call in submissions}
                 self._count_correction(refusal.text)
             elif not calls:
-                self._count_correction(f"It did not call `{SUBMIT}`.")
+                self._count_correction(f"It did not call {self._endings}.")
             content = [_result_block(call["id"], results[call["id"]]) for call in calls]
             if calls and not submissions:
                 content += self._mind_circles(calls, results)
@@ -107,7 +115,9 @@ class Conversation:
         return [self._note("circling")] if advice == "warn" else []
 
     def _note(self, name: str, **variables: object) -> Json:
-        text = self._step(name, str, partial(render, f"{name}.md", **variables))
+        text = self._step(
+            name, str, partial(render, f"{name}.md", ending=self._endings, **variables)
+        )
         return {"type": "text", "text": text}
 
     def _answer(self, content: list[Json], turns_left: int) -> None:
@@ -170,13 +180,13 @@ class Conversation:
     def _judge(self, submissions: list[Json], beside: Iterable[ToolResult]) -> list[str]:
         if len(submissions) > 1 or any(result.failed for result in beside):
             return ["Submit once, in a turn where no other call fails."]
-        return self._step(SUBMIT, list[str], lambda: self._objections(submissions[0]["input"]))
+        return self._step(SUBMIT, list[str], lambda: self._objections(submissions[0]))
 
-    def _objections(self, arguments: Json) -> list[str]:
+    def _objections(self, call: Json) -> list[str]:
         self._progress("submitting")
-        role = ROLES[self._delegation.brief]
         try:
-            return role.objections(role.output.model_validate(arguments), self._desk)
+            submission = self._role.endings[call["name"]].model_validate(call["input"])
+            return self._role.objections(submission, self._desk)
         except ValidationError as error:
             return [explain(error)]
 

@@ -15,8 +15,6 @@ from bot.core.portions import overview
 from bot.core.text import fenced
 from bot.core.values import Json, Request, Value
 
-SUBMIT = "submit"
-
 _PACKAGE = Path(bot.__file__).parent
 _PROMPTS = Environment(
     # Inside the package in a wheel, and beside it in a checkout.
@@ -60,14 +58,14 @@ def open_conversation(delegation: Delegation, desk: Desk) -> Opening:
     excerpt = inputs.excerpt
     changed = excerpt.overview if excerpt else overview(desk.diff().within(inputs.paths), {}, ())
     facts = {**dict(delegation), "excerpt": excerpt, "changed": changed, "top_level": top_level}
-    content: list[Json] = [{"type": "text", "text": render(role.brief, **facts)}]
+    brief = render(role.brief, endings=list(role.endings), **facts)
+    content: list[Json] = [{"type": "text", "text": brief}]
     if excerpt:
         text = render("change.md", **facts)
         content.insert(0, {"type": "text", "text": text, "cache_control": {"type": "ephemeral"}})
-    tools = [_described(name, TOOLS[name]) for name in delegation.tools]
-    return Opening(
-        system=render(role.system), tools=[*tools, _described(SUBMIT, role.output)], content=content
-    )
+    offered = {name: TOOLS[name] for name in delegation.tools} | role.endings
+    tools = [_described(name, arguments) for name, arguments in offered.items()]
+    return Opening(system=render(role.system), tools=tools, content=content)
 
 
 def _described(name: str, arguments: type[Value]) -> Json:

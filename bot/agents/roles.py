@@ -1,70 +1,16 @@
-"""Roles are data: a prompt, tools, an output and limits. One loop runs them all."""
+"""Every role that the loop can run."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 from bot.agents import acceptance
-from bot.agents.bench import Desk
-from bot.agents.tools.base import Tool
-from bot.agents.tools.reading import (
-    Blame,
-    History,
-    ListFiles,
-    ListTests,
-    ReadFile,
-    Search,
-    ShowDiff,
-)
-from bot.agents.tools.writing import DeleteFile, EditFile, RunCommand, WriteFile
-from bot.core.budget import Account
-from bot.core.config import Effort
-from bot.core.delegation import Delegation, Inputs, Limits
+from bot.agents.role import READING, WRITING, Role
+from bot.agents.specialists import SPECIALISTS
+from bot.agents.tools.reading import ListFiles, ListTests, ReadFile, Search
+from bot.agents.tools.writing import EditFile, RunCommand, WriteFile
 from bot.core.sizing import Sizing
 from bot.core.subjects import DESIGN, NOTES, SPEC, TASKS, is_code, producer_of
 from bot.core.submissions import Assessment, Implementation, Validation, Verification, Work
-from bot.core.values import Judge, RoleName, Value
-
-READING = (ReadFile, Search, ListFiles, ShowDiff, History, Blame)
-WRITING = (EditFile, WriteFile, DeleteFile)
-TOOLS: dict[str, type[Tool]] = {
-    tool.name: tool for tool in (*READING, *WRITING, RunCommand, ListTests)
-}
-
-
-@dataclass(frozen=True)
-class Role:
-    name: RoleName
-    brief: str  # a file in prompts/, as is `system`
-    system: str
-    objective: str
-    tools: tuple[type[Tool], ...]
-    output: type[Value]
-    objections: Callable[[Any, Desk], list[str]]
-    turns: int = 30
-    tokens_per_turn: int = 24_000
-    effort: Effort = "high"
-    with_sandbox: tuple[type[Tool], ...] = ()  # further tools, where commands can be run
-
-    def delegate(
-        self, inputs: Inputs, model: str, account: Account, *, can_run: bool = False, **limits: Any
-    ) -> Delegation:
-        is_fix = inputs.findings and issubclass(self.output, Work)
-        tools = (*self.tools, *(self.with_sandbox if can_run else ()))
-        return Delegation(
-            role=self.name,
-            brief=self.brief,
-            model=model,
-            effort=self.effort,
-            objective="Settle these findings." if is_fix else self.objective,
-            inputs=inputs,
-            output=self.output.__name__,
-            tools=tuple(tool.name for tool in tools),
-            limits=Limits(
-                turns=self.turns, tokens_per_turn=self.tokens_per_turn, account=account, **limits
-            ),
-        )
-
+from bot.core.values import Judge
 
 SIZER = Role(
     name="analyst",
@@ -169,14 +115,16 @@ _REBUTTING = replace(
     turns=12,
     tokens_per_turn=16_000,
 )
-_DISPUTED = replace(_REBUTTING, brief="dispute.md")
+_DISPUTED = replace(_REBUTTING, brief="dispute.md", objections=acceptance.to_dispute)
 ROLES = {
     role.brief: role
     for role in (
         *(SIZER, *_WRITERS.values(), _DEVELOPER, MERGER),
         *(*_JUDGES.values(), _CRITIC_OF_DOCUMENTS, VERIFIER, _REBUTTING, _DISPUTED),
+        *SPECIALISTS,
     )
 }
+TOOLS = {tool.name: tool for role in ROLES.values() for tool in (*role.tools, *role.with_sandbox)}
 
 
 def producer(subject: str) -> Role:

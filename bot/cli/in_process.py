@@ -10,7 +10,7 @@ from typing import TypeVar
 from bot.core.budget import Account, Room, Spend
 from bot.core.delegation import Delegation, Report
 from bot.core.durable import Durable
-from bot.core.values import MAX_AGENTS_AT_ONCE, RoleName
+from bot.core.values import MAX_AGENTS_AT_ONCE, Speaker
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ class MemoryLedger:
             item.cost.cost_usd for item in self._entries if item.account.name == account.name
         )
 
-    def reserve(self, account: Account, role: RoleName, usd: float) -> int:
+    def reserve(self, account: Account, role: Speaker, usd: float) -> int:
         with self._lock:
             account.cap.check(self._booked(account), usd)
             self._entries.append(_Entry(account, Spend(cost_usd=usd)))

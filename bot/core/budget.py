@@ -6,7 +6,7 @@ from typing import Protocol
 
 from bot.core.errors import GatecrewError
 from bot.core.text import dollars
-from bot.core.values import RoleName, Value
+from bot.core.values import Speaker, Value
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class Ledger(Protocol):
     def room(self, account: Account) -> Room:
         """What is left under the tightest of the caps that the account is held to."""
 
-    def reserve(self, account: Account, role: RoleName, usd: float) -> int:
+    def reserve(self, account: Account, role: Speaker, usd: float) -> int:
         """Atomically set `usd` aside and return the entry's number, or raise GatecrewError."""
 
     def settle(self, entry: int, cost: Spend) -> None:

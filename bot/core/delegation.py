@@ -12,7 +12,9 @@ from bot.core.leads import Lead
 from bot.core.spec import Requirement
 from bot.core.subjects import CHANGE
 from bot.core.tasks import Task, is_within
-from bot.core.values import Json, Request, RoleName, Span, Value
+from bot.core.values import Json, Request, Span, Speaker, Value
+
+SUBMIT = "submit"
 
 
 class Edits(Value):
@@ -37,6 +39,13 @@ class Excerpt(Value):
     summaries: tuple[str, ...] = ()  # of its parts, for the last pass
 
 
+class Note(Value):
+    """What an earlier agent passed on."""
+
+    author: str
+    text: str
+
+
 class Inputs(Value):
     request: Request
     span: Span
@@ -45,6 +54,7 @@ class Inputs(Value):
     questions: tuple[str, ...] = ()
     answers: tuple[str, ...] = ()
     research: str = ""  # a report that was made on the issue beforehand
+    notes: tuple[Note, ...] = ()
 
     subject: str = CHANGE
     paths: tuple[str, ...] | None = None  # the subject's share of the span
@@ -87,7 +97,7 @@ class Limits(Value):
 
 
 class Delegation(Value):
-    role: RoleName
+    role: Speaker
     brief: str  # which of the role's jobs this is
     model: str
     effort: Effort
@@ -103,6 +113,7 @@ class Report(Value):
     """A valid submission, or the reason that there is none."""
 
     submission: Json | None = None
+    ending: str = SUBMIT  # the tool that took it
     edits: Edits | None = None
     consulted: tuple[str, ...] = ()  # the files that it read
     failure: str | None = None

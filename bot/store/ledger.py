@@ -5,7 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from bot.core.budget import Account, Cap, Room, Spend
-from bot.core.values import RoleName
+from bot.core.values import Speaker
 from bot.store.database import Engine, now
 from bot.store.schema import spend
 
@@ -26,7 +26,7 @@ class StoredLedger:
             ]
         return min(rooms, key=lambda room: room.usd)
 
-    def reserve(self, account: Account, role: RoleName, usd: float) -> int:
+    def reserve(self, account: Account, role: Speaker, usd: float) -> int:
         row = spend.insert().values(
             **dict(Spend(cost_usd=usd)),
             installation=self._installation,
