@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
 
-from bot.core import admission, steering
+from bot.core import admission, routing, steering
 from bot.core.errors import GatecrewError, OutageError
-from bot.core.events import Commanded, Event, Proposal, PullChanged
+from bot.core.events import ChecksChanged, Commanded, Event, IssueWithdrawn, Proposal, PullChanged
 from bot.core.quiet import seconds_to_wait
 from bot.core.run import Run
 from bot.core.text import digest
 from bot.core.values import Value
+from bot.flows.help import nothing_runs
 from bot.github.repository import GitHubRepository
+from bot.server import inquiries, reception, sorting
 from bot.server.services import Services
-from bot.store.inbox import Inbox
+from bot.store.inbox import Inbox, Letter
 from bot.store.runs import Runs
 from bot.workspace.remote import Remote
 
@@ -24,22 +26,15 @@ class Intake(Value):
     pinned: dict[int, Proposal] | None = None
 
 
-def acknowledge(services: Services, event: Event) -> None:
-    with services.github(event.origin) as github:
-        if github.may_write(event.sender):
-            github.react(event.number, event.comment if isinstance(event, Commanded) else None)
-
-
 def delay(services: Services, key: str) -> float:
-    """How long the key's turn should wait for more pushes."""
+    """How long the key's turn should wait for more pushes or review comments."""
     inbox = Inbox(services.database)
-    news = [(letter.event, letter.age) for letter in inbox.unhandled(key)]
-    if not news or not services.quiet_seconds:
+    if not services.quiet_seconds or not (letters := inbox.unhandled(key)):
         return 0
+    news = [(letter.event, letter.age) for letter in _as_meant(services, letters)]
     run = Runs(services.database, inbox.origin(key).id).load(key)
-    if run and run.is_building:
-        return 0
-    return seconds_to_wait(news, services.quiet_seconds, services.app.identity.login)
+    login, is_building = services.app.identity.login, bool(run and run.is_building)
+    return seconds_to_wait(news, services.quiet_seconds, login, is_building=is_building)
 
 
 def take_in(services: Services, key: str) -> Intake | None:
@@ -49,17 +44,13 @@ def take_in(services: Services, key: str) -> Intake | None:
     runs, letters = Runs(services.database, origin.id), inbox.unhandled(key)
     before = run = runs.load(key)
     with services.github(origin) as github:
-        for letter in letters:
-            event = letter.event
-            if steering.concerns(run, event) and not _is_own_opening(github, event):
-                authorised = isinstance(event, PullChanged) or github.may_write(event.sender)
-                new_id = digest(letter.delivery)[:12]
-                run = steering.heed(run, event, authorised=authorised, new_id=new_id)
+        for letter in _as_meant(services, letters):
+            run = _heeded(services, github, run, letter)
         intake = Intake(run=run) if run else None
         if run and run.kind == "review" and (letters or key not in services.trusted_keys):
             services.trusted_keys.discard(key)
-            past = [letter.event for letter in inbox.handled(key)]
-            news = [letter.event for letter in letters]
+            past = [letter.event for letter in _as_meant(services, inbox.handled(key))]
+            news = [letter.event for letter in _as_meant(services, letters)]
             history = (*past, *admission.sightings(before), *news)
             intake = _vetted(github, services.remote(origin), run, history)
             if intake.run.admitted and not intake.pinned and not run.closed:
@@ -68,6 +59,33 @@ def take_in(services: Services, key: str) -> Intake | None:
     if letters or after != before:
         runs.save(key, after, handled=letters)
     return intake
+
+
+def _as_meant(services: Services, letters: Sequence[Letter]) -> list[Letter]:
+    """Those for the run, now that it can be told whom each mention is of."""
+    return [
+        letter.but(event=event)
+        for letter in letters
+        if (event := sorting.meant(services, letter.event)) and routing.is_for_run(event)
+    ]
+
+
+def _heeded(
+    services: Services, github: GitHubRepository, run: Run | None, letter: Letter
+) -> Run | None:
+    event = sorting.with_finding(github, run, letter.event)
+    if isinstance(event, IssueWithdrawn) or _is_own_opening(github, event):
+        return run
+    if not steering.concerns(run, event):
+        return run
+    authorised = isinstance(event, PullChanged | ChecksChanged) or github.may_write(event.sender)
+    new_id = digest(letter.delivery)[:12]
+    run = steering.heed(run, event, authorised=authorised, new_id=new_id)
+    if not run and authorised and isinstance(event, Commanded):
+        reception.reply(github, event, nothing_runs(event))
+    if run and (run.id, run.kind) == (new_id, "feature"):
+        return run.but(research=inquiries.report_on(services, event.origin.id, event.number))
+    return run
 
 
 def _is_own_opening(github: GitHubRepository, event: Event) -> bool:

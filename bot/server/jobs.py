@@ -1,37 +1,33 @@
-"""The durable jobs. Each takes one turn of one key's run, and enqueues the next."""
+"""The durable jobs. Chief of them is the turn, which moves one key's run and enqueues the next."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import partial
 
-from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
 
+from bot.agents.bench import Bench
 from bot.agents.loop import run_agent
+from bot.core import routing
 from bot.core.delegation import Delegation
-from bot.core.errors import GatecrewError
-from bot.core.events import EVENT, Commanded, Event, FeatureLabelled, FixLabelled, Origin, Proposal
+from bot.core.errors import GatecrewError, OutageError
+from bot.core.events import EVENT, Event, Origin
 from bot.core.moves import next_move
+from bot.core.run import Run
 from bot.core.signals import SIGNAL, RefHappening, Signal
 from bot.core.values import Json
-from bot.flows.crew import Crew
 from bot.flows.turn import take_turn
-from bot.server import intake
+from bot.server import inquiries, intake, queues, reception, sorting
 from bot.server.durability import Checkpoints, step
 from bot.server.relay import Relay
 from bot.server.services import Services
 from bot.store.database import Connection
-from bot.store.inbox import Inbox
+from bot.store.inbox import Inbox, key_of
 
 log = logging.getLogger(__name__)
 
-TURNS, ERRANDS = "turns", "errands"
-MAX_TURNS_AT_ONCE = 16
-# Seconds before each new try after an outage. Past the last, people are told. If GitHub cannot
-# take even that message, the last repeats for about three days.
-BACKOFF = (0.2, 1, 5, 15, 60, 120, 300, 600)
-MAX_FAILURES = 440
 # DBOS would derive these from the source and the host, and so strand the jobs of another release.
 _PINNED = "gatecrew"
 
@@ -52,47 +48,54 @@ class Jobs:
                 self._turn(key, failures)
             except Exception as error:
                 _log(key, error)
-                if failures < MAX_FAILURES:
-                    _enqueue_turn(key, failures + 1, _backoff(failures))
+                queues.try_again("turn", key, failures=failures, key=key)
 
         @DBOS.workflow(name="relay")
         def relay(delivery: str, signal: Json, failures: int) -> None:
-            self._relay(delivery, SIGNAL.validate_python(signal), failures)
+            if not self._relay(delivery, SIGNAL.validate_python(signal), failures):
+                queues.try_again("relay", delivery, signal, failures=failures)
+
+        @DBOS.workflow(name="attend")
+        def attend(delivery: str, event: Json, failures: int) -> None:
+            with _retrying_outages("attend", delivery, event, failures):
+                self._attend(delivery, EVENT.validate_python(event))
+
+        @DBOS.workflow(name="inquiry")
+        def inquiry(delivery: str, event: Json, failures: int) -> None:
+            asked = EVENT.validate_python(event)
+            with _retrying_outages("inquiry", delivery, event, failures, _inquiry_key(asked)):
+                bench = self._bench(_inquiry_key(asked), asked.origin, delivery)
+                inquiries.answer(services, asked, bench)
 
         @DBOS.workflow(name="deadline")
         def deadline(key: str) -> None:
             _enqueue_turn(key)
 
         @DBOS.workflow(name="agent")
-        def agent(key: str, delegation: Json) -> Json:
-            with self._crew(key) as crew:
-                report = run_agent(crew.bench, Delegation.model_validate(delegation))
-            return report.model_dump(mode="json")
-
-        @DBOS.workflow(name="react")
-        def react(event: Json) -> None:
-            try:
-                intake.acknowledge(services, EVENT.validate_python(event))
-            except GatecrewError as error:
-                log.warning("No reaction was left: %s", error)
+        def agent(key: str, origin: Json, inquiry: str | None, delegation: Json) -> Json:
+            bench = self._bench(key, Origin.model_validate(origin), inquiry)
+            return run_agent(bench, Delegation.model_validate(delegation)).model_dump(mode="json")
 
         self._agent = agent
 
+    def sort(self, event: Event | Signal) -> Event | Signal | None:
+        return sorting.worth_keeping(self._services, event)
+
     def receive(self, delivery: str, event: Event | Signal) -> bool:
-        """Returns once the event and its job are on disk; False if they were already."""
+        """Returns once the event and its jobs are on disk; False if they were already."""
+        jobs = _jobs_for(event)
 
         def enqueue(connection: Connection, key: str) -> None:
             add = partial(self._client.enqueue_in_transaction, connection)
-            if isinstance(event, RefHappening):
-                add(_errand("relay"), delivery, event.model_dump(mode="json"), 0)
-            else:
-                add(_turn_options(key), key, 0)
-            if isinstance(event, FeatureLabelled | FixLabelled | Commanded):
-                add(_errand("react"), event.model_dump(mode="json"))
+            for job in jobs:
+                if job == "turn":
+                    add(queues.options(job, key), key, 0)
+                else:
+                    add(queues.options(job), delivery, event.model_dump(mode="json"), 0)
 
         is_new = self._inbox.receive(delivery, event, enqueue)
-        DBOS.wake_queue(ERRANDS)
-        DBOS.wake_queue(TURNS)
+        for job in jobs:
+            queues.wake(job)
         return is_new
 
     def is_idle(self) -> bool:
@@ -113,40 +116,80 @@ class Jobs:
         taken = step("take in", intake.Intake | None, lambda: intake.take_in(self._services, key))
         if not taken:
             return
-        before = taken.run
-        with self._crew(key, taken.pinned) as crew:
-            run = take_turn(crew, before, patient=failures < len(BACKOFF))
+        origin = step("origin", Origin, lambda: self._inbox.origin(key))
+        with self._services.crew(key, origin, self._bench(key, origin), taken.pinned) as crew:
+            run = take_turn(crew, taken.run, patient=queues.is_patient(failures))
         if next_move(run):
             _enqueue_turn(key)
-        elif run.wait and run.wait != before.wait and not run.wait.lapsed:
-            delay = max((run.wait.deadline - datetime.now(UTC)).total_seconds(), 1)
-            DBOS.enqueue_workflow_with_options(_errand("deadline", delay), key)
+        # A turn that failed may have saved its wait, and set no alarm.
+        already_set = set() if failures else _alarms(taken.run)
+        for alarm in sorted(_alarms(run) - already_set):
+            delay = max((alarm - datetime.now(UTC)).total_seconds(), 1)
+            queues.enqueue("deadline", key, delay=delay)
 
-    def _relay(self, delivery: str, signal: Signal, failures: int) -> None:
+    def _relay(self, delivery: str, signal: Signal, failures: int) -> bool:
         def pass_on(event: Event | Signal) -> None:
             about = event.head if isinstance(event, RefHappening) else event.number
             self.receive(f"{delivery}#{about}", event)
 
-        relay = Relay(self._services, pass_on, patient=failures < len(BACKOFF))
+        relay = Relay(self._services, pass_on, patient=queues.is_patient(failures))
         try:
-            if step("answer", bool, lambda: relay.answer(signal)):
-                return
+            return step("answer", bool, lambda: relay.answer(signal))
         except Exception as error:
             _log(f"{signal.origin.name}@{signal.head[:7]}", error)
-        if failures < MAX_FAILURES:
-            again = (delivery, signal.model_dump(mode="json"), failures + 1)
-            DBOS.enqueue_workflow_with_options(_errand("relay", _backoff(failures)), *again)
+            return False
 
-    @contextmanager
-    def _crew(self, key: str, pinned: Mapping[int, Proposal] | None = None) -> Iterator[Crew]:
-        origin = step("origin", Origin, lambda: self._inbox.origin(key))
+    def _attend(self, delivery: str, event: Event) -> None:
+        attend = partial(reception.attend, self._services, delivery, event)
+        if asked := step("attend", Event | None, attend):
+            arguments = (delivery, asked.model_dump(mode="json"), 0)
+            queues.enqueue("inquiry", *arguments, key=_inquiry_key(asked))
+            queues.wake("inquiry")
+
+    def _bench(self, key: str, origin: Origin, inquiry: str | None = None) -> Bench:
+        """For the key's run, or for the inquiry that this delivery asked for."""
+        scope = (key, origin.model_dump(mode="json"), inquiry)
         durable = Checkpoints(
-            lambda delegation: DBOS.start_workflow(
-                self._agent, key, delegation.model_dump(mode="json")
-            )
+            lambda each: DBOS.start_workflow(self._agent, *scope, each.model_dump(mode="json"))
         )
-        with self._services.crew(key, origin, durable, pinned) as crew:
-            yield crew
+
+        def is_halted() -> bool:
+            return self._inbox.is_cancelled(inquiry) if inquiry else self._inbox.is_halted(key)
+
+        return self._services.bench(key, origin, durable, is_halted)
+
+
+def _jobs_for(event: Event | Signal) -> list[str]:
+    if isinstance(event, RefHappening):
+        return ["relay"]
+    wanted = {"attend": routing.is_for_reception(event), "turn": routing.is_for_run(event)}
+    return [job for job, is_wanted in wanted.items() if is_wanted]
+
+
+def _alarms(run: Run) -> set[datetime]:
+    """When the run must be looked at, even if nothing happens."""
+    deadline = run.wait.deadline if run.wait and not run.wait.lapsed else None
+    return set(filter(None, (deadline, run.ci_wait.next_look if run.ci_wait else None)))
+
+
+def _inquiry_key(event: Event) -> str:
+    return key_of(event.origin.id, event.number)
+
+
+def _enqueue_turn(key: str, failures: int = 0, delay: float = 0) -> None:
+    queues.enqueue("turn", key, failures, key=key, delay=delay)
+
+
+@contextmanager
+def _retrying_outages(
+    job: str, delivery: str, event: Json, failures: int, key: str | None = None
+) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        _log(f"Delivery {delivery}", error)
+        if isinstance(error, OutageError):
+            queues.try_again(job, delivery, event, failures=failures, key=key)
 
 
 def _is_unfinished(job: str) -> bool:
@@ -156,28 +199,6 @@ def _is_unfinished(job: str) -> bool:
 
 def _log(subject: str, error: Exception) -> None:
     log.warning("%s: %s", subject, error, exc_info=not isinstance(error, GatecrewError))
-
-
-def _backoff(failures: int) -> float:
-    return BACKOFF[min(failures, len(BACKOFF) - 1)]
-
-
-def _errand(name: str, delay: float = 0) -> EnqueueOptions:
-    options: EnqueueOptions = {"workflow_name": name, "queue_name": ERRANDS}
-    if delay > 0:
-        options["delay_seconds"] = delay
-    return options
-
-
-def _turn_options(key: str) -> EnqueueOptions:
-    return {"workflow_name": "turn", "queue_name": TURNS, "queue_partition_key": key}
-
-
-def _enqueue_turn(key: str, failures: int = 0, delay: float = 0) -> None:
-    options = _turn_options(key)
-    if delay > 0:
-        options["delay_seconds"] = delay
-    DBOS.enqueue_workflow_with_options(options, key, failures)
 
 
 @contextmanager
@@ -197,13 +218,7 @@ def running_jobs(services: Services) -> Iterator[Jobs]:
     try:
         jobs = Jobs(services)
         DBOS.launch()
-        DBOS.register_queue(
-            TURNS,
-            partition_concurrency=1,
-            worker_concurrency=MAX_TURNS_AT_ONCE,
-            polling_interval_sec=0.1,
-        )
-        DBOS.register_queue(ERRANDS, worker_concurrency=4)
+        queues.register()
         yield jobs
     finally:
         DBOS.destroy(destroy_registry=True)

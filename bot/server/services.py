@@ -1,7 +1,7 @@
 """The server's long-lived parts, and the crew that each job is given from them."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -52,21 +52,27 @@ class Services:
     def _folder(self, origin: Origin) -> Path:
         return self.home / "repositories" / str(origin.id)
 
-    @contextmanager
-    def crew(
-        self, key: str, origin: Origin, durable: Durable, pinned: Mapping[int, Proposal] | None
-    ) -> Iterator[Crew]:
-        folder, remote = self._folder(origin), self.remote(origin)
-        ledger = StoredLedger(self.database, origin.installation, self.daily_cap)
-        runs = Runs(self.database, origin.id)
-        bench = Bench(
+    def ledger(self, origin: Origin) -> StoredLedger:
+        return StoredLedger(self.database, origin.installation, self.daily_cap)
+
+    def bench(
+        self, key: str, origin: Origin, durable: Durable, is_halted: Callable[[], bool]
+    ) -> Bench:
+        return Bench(
             durable=durable,
             model=self.model,
-            ledger=ledger,
-            source=remote.obtain,
-            workshop=Workshop(self.sandbox, folder),
+            ledger=self.ledger(origin),
+            source=self.remote(origin).obtain,
+            workshop=Workshop(self.sandbox, self._folder(origin)),
             progress=lambda who, what: log.debug("%s %s: %s", key, who, what),
+            is_halted=is_halted,
         )
+
+    @contextmanager
+    def crew(
+        self, key: str, origin: Origin, bench: Bench, pinned: Mapping[int, Proposal] | None
+    ) -> Iterator[Crew]:
+        remote, runs = self.remote(origin), Runs(self.database, origin.id)
         with self.github(origin, pinned) as github:
-            publisher = GitHubPublisher(github, remote, ledger, runs.open_at)
+            publisher = GitHubPublisher(github, remote, self.ledger(origin), runs.open_at)
             yield Crew(bench, publisher, self.policy, save=partial(runs.save, key))

@@ -29,7 +29,7 @@ def running_server(services: Services, secret: str, host: str, port: int) -> Ite
     with (
         _bound(host, port) as listener,
         running_jobs(services) as jobs,
-        _answering(create_app(secret, jobs.receive), listener),
+        _answering(create_app(secret, jobs), listener),
     ):
         yield Server(f"http://{host}:{listener.getsockname()[1]}", jobs)
 

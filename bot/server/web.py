@@ -1,18 +1,16 @@
 """The front door: verify, parse, store, answer."""
 
 import json
-from collections.abc import Callable
 
 from flask import Flask, request
 
-from bot.core.events import Event
-from bot.core.signals import Signal
 from bot.github.webhooks import is_signed, parse_event
+from bot.server.jobs import Jobs
 
 MAX_BODY_BYTES = 25 * 1024 * 1024  # GitHub sends nothing larger
 
 
-def create_app(secret: str, receive: Callable[[str, Event | Signal], bool]) -> Flask:
+def create_app(secret: str, jobs: Jobs) -> Flask:
     app = Flask(__name__, static_folder=None)
 
     @app.post("/webhook")
@@ -26,9 +24,9 @@ def create_app(secret: str, receive: Callable[[str, Event | Signal], bool]) -> F
             event = parse_event(name, json.loads(request.form.get("payload", body)))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             return {"error": f"This is not a GitHub delivery ({type(error).__name__})."}, 400
-        if not event:
+        if not (event := event and jobs.sort(event)):
             return {"status": "ignored"}, 202
-        return {"status": "stored" if receive(delivery, event) else "duplicate"}, 202
+        return {"status": "stored" if jobs.receive(delivery, event) else "duplicate"}, 202
 
     @app.get("/healthz")
     def health() -> dict[str, str]:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 import sqlalchemy as sa
 
-from bot.core.events import EVENT, Event, Origin
+from bot.core import routing
+from bot.core.events import EVENT, Commanded, Event, Mentioned, Origin
 from bot.core.signals import SIGNAL, GroupQueued, RefHappening, Signal
 from bot.core.values import Value
 from bot.store.database import Connection, Engine, now
@@ -30,12 +31,43 @@ class Inbox:
             with self._engine.begin() as connection:
                 key = _key(connection, event)
                 row = {"delivery": delivery, "key": key, "event": event.model_dump_json()}
-                handled = isinstance(event, RefHappening)  # its job is all that reads it
-                connection.execute(inbox.insert().values(**row, handled=handled, received_at=now()))
+                # Any other has a job of its own, which is all that reads it.
+                for_run = not isinstance(event, RefHappening) and routing.is_for_run(event)
+                halts = not isinstance(event, RefHappening) and routing.halts_at_once(event)
+                connection.execute(
+                    inbox.insert().values(
+                        **row, handled=not for_run, halts=halts, received_at=now()
+                    )
+                )
                 enqueue(connection, key)
         except sa.exc.IntegrityError:
             return False
         return True
+
+    def key(self, event: Event) -> str:
+        with self._engine.connect() as connection:
+            return _key(connection, event)
+
+    def halt(self, delivery: str) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(
+                inbox.update().where(inbox.c.delivery == delivery).values(halts=True)
+            )
+
+    def is_halted(self, key: str) -> bool:
+        """Whether something that calls the run's work off has yet to be taken in."""
+        return bool(self._letters(inbox.c.key == key, inbox.c.halts, ~inbox.c.handled))
+
+    def is_cancelled(self, delivery: str) -> bool:
+        """Whether `cancel` has been said since this delivery, on its issue or pull request."""
+        (asked,) = self._letters(inbox.c.delivery == delivery)
+        later = self._letters(
+            inbox.c.key == self.key(asked.event), inbox.c.halts, inbox.c.sequence > asked.sequence
+        )
+        return any(
+            isinstance(event, Commanded | Mentioned) and event.number == asked.event.number
+            for event in (letter.event for letter in later)
+        )
 
     def claim(self, key: str, job: str, is_unfinished: Callable[[str], bool]) -> bool:
         """Make `job` the key's holder, unless an earlier one has work left."""

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
+from bot.core.events import Event
 from bot.core.run import Run
 from bot.store.database import Connection, Engine, now
-from bot.store.inbox import Letter, key_of
+from bot.store.inbox import Inbox, Letter, key_of
 from bot.store.schema import inbox, runs
 
 
@@ -19,6 +20,9 @@ class Runs:
 
     def load(self, key: str) -> Run | None:
         return next(iter(self._where(runs.c.key == key)), None)
+
+    def of(self, event: Event) -> Run | None:
+        return self.load(Inbox(self._engine).key(event))
 
     def open_at(self, head: str) -> list[Run]:
         return self._where(runs.c.head == head, runs.c.key.is_not(None))
