@@ -16,7 +16,9 @@ WEBHOOKS = {
     "pull_request": ON_BOTH | {"synchronize", "ready_for_review"},
     "issue_comment": {"created", "edited"},
     "pull_request_review": {"submitted"},
-    "check_run": {"completed", "rerequested"},
+    "pull_request_review_comment": {"created", "edited"},
+    "status": {""},
+    "check_run": {"created", "completed", "rerequested"},
     "check_suite": {"rerequested"},
     "merge_group": {"checks_requested", "destroyed"},
     "push": {""},
@@ -61,6 +63,29 @@ def open_pull_requests(shop):
     shop.send("GET", f"commits/{from_fork.head}/pulls")
 
 
+def discuss_lines(shop):
+    pull = shop.pull
+    review = shop.maintainer.reviews(pull, "Not yet", comments=[("cart.py", 10, "Why?")])
+    thread = shop.maintainer.comments_on_line(pull, "cart.py", 30, "Round this")
+    shop.maintainer.edits_comment(thread, "Round this down")
+    reply = shop.send("POST", f"pulls/{pull.number}/comments/{thread.id}/replies", body="Done")
+    shop.send("PATCH", f"pulls/comments/{reply['id']}", body="Done now")
+    shop.send("POST", f"pulls/comments/{thread.id}/reactions", content="eyes")
+    shop.send("GET", f"pulls/comments/{reply['id']}")
+    shop.send("GET", f"pulls/{pull.number}/comments")
+    shop.send("GET", f"pulls/{pull.number}/reviews/{review.id}/comments")
+
+
+def run_ci(shop):
+    ci, head = shop.repo.ci, shop.pull.head
+    job = ci.finishes(head, "test", "failure", "Boom", annotations=[("cart.py", 10, "Wrong")])
+    ci.status(head, "deploy", "pending")
+    shop.send("GET", f"check-runs/{job.id}/annotations")
+    shop.send("GET", f"commits/{head}/status")
+    shop.send("GET", f"actions/runs?head_sha={head}")
+    shop.send("GET", f"actions/jobs/{job.id}/logs")
+
+
 def review_and_check(shop):
     pull = shop.pull
     shop.review({"line": 10})
@@ -71,6 +96,7 @@ def review_and_check(shop):
     run = shop.api.create_check_run("Gatecrew", pull.head, status="in_progress")
     run.edit(conclusion="success", output={"title": "Approved", "summary": "All gates passed"})
     shop.send("GET", f"commits/{pull.head}/check-runs?check_name=Gatecrew&filter=all")
+    shop.send("GET", f"commits/{pull.head}/check-runs")
 
 
 def rerun_and_merge(shop):
@@ -87,13 +113,17 @@ def test_every_route_and_webhook_keeps_to_the_descriptions(shop):
     converse(shop, shop.issue)
     converse(shop, shop.pull)
     open_pull_requests(shop)
+    discuss_lines(shop)
+    run_ci(shop)
     review_and_check(shop)
     rerun_and_merge(shop)
 
     hub = shop.hub
     assert violations(hub) == []
     assert {exchange.endpoint for exchange in hub.exchanges} == {
-        endpoint for endpoint in hub.web.view_functions if not endpoint.startswith("git.")
+        endpoint
+        for endpoint in hub.web.view_functions
+        if not endpoint.startswith(("git.", "logs."))
     }
     assert {(delivery.event, delivery.action) for delivery in hub.deliveries} == {
         (event, action) for event, actions in WEBHOOKS.items() for action in actions

@@ -2,7 +2,17 @@
 
 from bot.simulator.github.hub import GitHub
 from bot.simulator.github.person import Person
-from bot.simulator.github.records import CheckRun, Comment, Issue, MergeGroup, Pull, Review, Thread
+from bot.simulator.github.records import (
+    CheckRun,
+    Comment,
+    Issue,
+    Job,
+    MergeGroup,
+    Pull,
+    Reply,
+    Review,
+    Thread,
+)
 from bot.simulator.github.repository import Repository
 
 __all__ = [
@@ -10,9 +20,11 @@ __all__ = [
     "Comment",
     "GitHub",
     "Issue",
+    "Job",
     "MergeGroup",
     "Person",
     "Pull",
+    "Reply",
     "Repository",
     "Review",
     "Thread",

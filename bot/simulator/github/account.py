@@ -11,7 +11,17 @@ from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from bot.simulator.github import payloads, timeline
-from bot.simulator.github.records import Comment, Issue, Pull, Reaction, Thread, now
+from bot.simulator.github.records import (
+    Comment,
+    Issue,
+    Pull,
+    Reaction,
+    Reply,
+    Review,
+    ReviewComment,
+    Thread,
+    now,
+)
 from bot.simulator.github.refusal import Invalid, NotFound
 
 if TYPE_CHECKING:
@@ -144,21 +154,45 @@ class Account:
         return comment
 
     @atomic
-    def edits_comment(self, comment: Comment, text: str) -> None:
+    def edits_comment(self, comment: Comment | Thread | Reply, text: str) -> None:
         was, comment.body = comment.body, text
         if text != was:
-            self.note(timeline.CommentEdited(self.login, comment.issue.number, text))
+            self.note(timeline.CommentEdited(self.login, _issue_of(comment).number, text))
             self._announce_comment(comment, "edited", changes={"body": {"from": was}})
 
     @atomic
-    def reacts(self, post: Issue | Comment, content: str) -> Reaction:
+    def reacts(self, post: Issue | Comment | Thread | Reply, content: str) -> Reaction:
         for reaction in post.reacted:
             if (reaction.author, reaction.content) == (self.login, content):
                 return reaction
         post.reacted.append(Reaction(author=self.login, content=content))
-        issue = post.issue if isinstance(post, Comment) else post
-        self.note(timeline.Reacted(self.login, issue.number, content))
+        self.note(timeline.Reacted(self.login, _issue_of(post).number, content))
         return post.reacted[-1]
+
+    @atomic
+    def submits(self, pull: Pull, review: Review) -> None:
+        """A review with no event stays pending, and no one hears of it."""
+        pull.reviews.append(review)
+        if review.event:
+            said = (review.event, review.commit_id, review.body, tuple(review.comments))
+            self.note(timeline.Reviewed(self.login, pull.number, *said))
+            self._publish(pull, review)
+
+    @atomic
+    def comments_on_line(self, pull: Pull, path: str, line: int, text: str) -> Thread:
+        self.note(timeline.CommentedOnLine(self.login, pull.number, path, line, text))
+        self._publish(pull, self._wrapper(pull, ReviewComment(path, line, text)))
+        return pull.threads[-1]
+
+    @atomic
+    def replies(self, thread: Thread, text: str) -> Reply:
+        pull = thread.pull
+        reply = Reply(thread=thread, review=self._wrapper(pull), author=self.login, body=text)
+        thread.replies.append(reply)
+        self.note(timeline.Replied(self.login, pull.number, thread.path, thread.line, text))
+        self._publish(pull, reply.review)
+        self._announce_comment(reply, "created")
+        return reply
 
     @atomic
     def resolves(self, thread: Thread) -> None:
@@ -179,9 +213,46 @@ class Account:
             event, subject = "issues", {"issue": payloads.issue(issue)}
         self.repository.announce(event, action, self.login, **subject, **details)
 
-    def _announce_comment(self, comment: Comment, action: str, **details: object) -> None:
-        subject = {"issue": payloads.issue(comment.issue), "comment": payloads.comment(comment)}
-        self.repository.announce("issue_comment", action, self.login, **subject, **details)
+    def _wrapper(self, pull: Pull, *comments: ReviewComment) -> Review:
+        """GitHub makes an empty review of each lone comment and each reply."""
+        return Review(
+            author=self.login, body="", commit_id=pull.head, event="COMMENT", comments=[*comments]
+        )
+
+    def _publish(self, pull: Pull, review: Review) -> None:
+        shown = payloads.review(pull, review)
+        shown |= {"state": shown["state"].lower(), "body": review.body or None}
+        subject = {"review": shown, "pull_request": payloads.pull(pull)}
+        self.repository.announce("pull_request_review", "submitted", self.login, **subject)
+        for each in review.comments:
+            thread = Thread(
+                pull=pull,
+                review=review,
+                author=self.login,
+                body=each.body,
+                path=each.path,
+                line=each.line,
+                side=each.side,
+            )
+            pull.threads.append(thread)
+            self._announce_comment(thread, "created")
+
+    def _announce_comment(
+        self, comment: Comment | Thread | Reply, action: str, **details: object
+    ) -> None:
+        if isinstance(comment, Comment):
+            event, shown = "issue_comment", payloads.comment(comment)
+            details["issue"] = payloads.issue(comment.issue)
+        else:
+            event, shown = "pull_request_review_comment", payloads.line_comment(comment)
+            details["pull_request"] = payloads.pull(comment.thread.pull)
+        self.repository.announce(event, action, self.login, comment=shown, **details)
+
+
+def _issue_of(post: Issue | Comment | Thread | Reply) -> Issue:
+    if isinstance(post, Thread | Reply):
+        return post.thread.pull
+    return post.issue if isinstance(post, Comment) else post
 
 
 def _require_openable(pull: Pull, base: str) -> None:

@@ -9,14 +9,21 @@ from zlib import crc32
 
 from bot.simulator.github.installation import APP_ID, APP_LOGIN, APP_SLUG
 from bot.simulator.github.records import (
+    Annotation,
     CheckRun,
     Comment,
     Issue,
+    Job,
     MergeGroup,
+    Post,
     Pull,
     Reaction,
     Record,
+    Reply,
     Review,
+    Status,
+    Thread,
+    WorkflowRun,
 )
 from bot.simulator.github.timeline import Pushed
 
@@ -26,6 +33,7 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 APP: Json = {"id": APP_ID, "slug": APP_SLUG, "name": APP_SLUG.title()}
+ACTIONS: Json = {"id": 15368, "slug": "github-actions", "name": "GitHub Actions"}
 NO_COMMIT = "0" * 40
 REVIEW_STATES = {
     "APPROVE": "APPROVED",
@@ -116,19 +124,42 @@ def review(on: Pull, subject: Review) -> Json:
     }
 
 
+def line_comment(subject: Thread | Reply) -> Json:
+    thread, on = subject.thread, subject.thread.pull
+    return {
+        **_authored(subject),
+        **({} if subject is thread else {"in_reply_to_id": thread.id}),
+        "body": subject.body,
+        "pull_request_review_id": subject.review.id,
+        "path": thread.path,
+        "line": thread.line,
+        "original_line": thread.line,
+        "side": thread.side,
+        "subject_type": "line",
+        "commit_id": on.head,
+        "original_commit_id": thread.review.commit_id,
+        "url": _api_url(on.repository, "pulls", "comments", subject.id),
+        "html_url": f"{_conversation_url(on)}#discussion_r{subject.id}",
+        "pull_request_url": _pull_url(on),
+    }
+
+
 def check_run(repo: Repository, run: CheckRun) -> Json:
+    output = {"title": run.title, "summary": run.summary, "text": run.text}
+    job = run if isinstance(run, Job) else None
     return {
         **_identity(run),
         "name": run.name,
         "head_sha": run.head_sha,
         "status": run.status,
         "conclusion": run.conclusion,
-        "output": {"title": run.title, "summary": run.summary, "text": run.text},
+        "output": {**output, "annotations_count": len(job.annotations) if job else 0},
         "external_id": run.external_id,
         "details_url": run.details_url or repo.site.url,
         "started_at": timestamp(run.created_at),
         "completed_at": run.completed_at and timestamp(run.completed_at),
-        "app": APP,
+        "app": ACTIONS if job else APP,
+        "check_suite": {"id": job.run.id if job else check_suite(run.head_sha)["id"]},
         "url": _api_url(repo, "check-runs", run.id),
         "html_url": _page_url(repo, "runs", run.id),
     }
@@ -142,6 +173,36 @@ def check_suite(head: str) -> Json:
         "head_branch": None,
         "pull_requests": [],
         "app": APP,
+    }
+
+
+def annotation(subject: Annotation) -> Json:
+    path, line, message = subject
+    place = {"path": path, "start_line": line, "end_line": line}
+    return {**place, "annotation_level": "failure", "title": "", "message": message}
+
+
+def workflow_run(run: WorkflowRun) -> Json:
+    return {
+        **_identity(run),
+        "name": run.name,
+        "workflow_id": crc32(run.name.encode()),
+        "check_suite_id": run.id,
+        "head_sha": run.head_sha,
+        "event": "push",
+        "run_started_at": timestamp(run.created_at),
+        "status": run.status,
+    }
+
+
+def status(subject: Status) -> Json:
+    return {
+        "id": subject.id,
+        "context": subject.context,
+        "state": subject.state,
+        "description": subject.description or None,
+        "target_url": None,
+        "created_at": timestamp(subject.created_at),
     }
 
 
@@ -169,7 +230,7 @@ def _identity(record: Record) -> Json:
     return {"id": record.id, "node_id": record.node_id}
 
 
-def _authored(record: Issue | Comment | Reaction) -> Json:
+def _authored(record: Post | Reaction) -> Json:
     created_at = timestamp(record.created_at)
     return {**_identity(record), "user": user(record.author), "created_at": created_at}
 

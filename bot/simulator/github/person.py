@@ -6,13 +6,24 @@ that a test can show the App checking it.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from bot.simulator.github import payloads
 from bot.simulator.github.account import Account, atomic
 from bot.simulator.github.git import Files, GitError
 from bot.simulator.github.merging import merge_commit
-from bot.simulator.github.records import CheckRun, Issue, MergeGroup, MergeMethod, Pull, now
+from bot.simulator.github.records import (
+    CheckRun,
+    Issue,
+    MergeGroup,
+    MergeMethod,
+    Pull,
+    Review,
+    ReviewComment,
+    ReviewEvent,
+    now,
+)
 from bot.simulator.github.timeline import IssueOpened
 
 if TYPE_CHECKING:
@@ -29,6 +40,22 @@ class Person(Account):
         self.note(IssueOpened(self.login, number, title, body))
         self.announce(issue, "opened")
         return issue
+
+    @atomic
+    def reviews(
+        self,
+        pull: Pull,
+        body: str,
+        event: ReviewEvent = "REQUEST_CHANGES",
+        comments: Iterable[tuple[str, int, str]] = (),
+    ) -> Review:
+        """A comment is a path, a line and a text. Unlike the API, a browser takes any line."""
+        on_lines = [ReviewComment(*comment) for comment in comments]
+        review = Review(
+            author=self.login, body=body, commit_id=pull.head, event=event, comments=on_lines
+        )
+        self.submits(pull, review)
+        return review
 
     @atomic
     def pushes(

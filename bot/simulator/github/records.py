@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 Side = Literal["LEFT", "RIGHT"]
 MergeMethod = Literal["merge", "squash", "rebase"]
 ReviewEvent = Literal["APPROVE", "REQUEST_CHANGES", "COMMENT"]
+StatusState = Literal["error", "failure", "pending", "success"]
+Annotation = tuple[str, int, str]
+"""A path, a line and a message."""
 
 # Real ids have outgrown 32 bits.
 _ids = count(3_000_000_001)
@@ -86,13 +89,26 @@ class Review(Record):
 
 
 @dataclass(kw_only=True, eq=False)
-class Thread(Record):
+class Thread(Post):
+    """A comment on a line, and all that followed it."""
+
     pull: Pull = field(repr=False)
-    author: str
+    review: Review = field(repr=False)
     path: str
     line: int
-    body: str
+    side: Side = "RIGHT"
     resolved: bool = False
+    replies: list[Reply] = field(default_factory=list)
+
+    @property
+    def thread(self) -> Thread:
+        return self
+
+
+@dataclass(kw_only=True, eq=False)
+class Reply(Post):
+    thread: Thread = field(repr=False)
+    review: Review = field(repr=False)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -110,6 +126,38 @@ class CheckRun(Record):
 
 
 @dataclass(kw_only=True, eq=False)
+class WorkflowRun(Record):
+    """It is its own check suite, and has the same id."""
+
+    name: str
+    head_sha: str
+    jobs: list[Job] = field(default_factory=list, repr=False)
+    has_more: bool = False
+    """Jobs are still to come, which have no check run until those that they need have ended."""
+
+    @property
+    def status(self) -> str:
+        latest = {job.name: job.conclusion for job in self.jobs}
+        return "completed" if all(latest.values()) and not self.has_more else "in_progress"
+
+
+@dataclass(kw_only=True, eq=False)
+class Job(CheckRun):
+    run: WorkflowRun = field(repr=False)
+    annotations: list[Annotation] = field(default_factory=list, repr=False)
+    log: str | None = field(default=None, repr=False)
+    """None until the job ends, and once the log has expired."""
+
+
+@dataclass(kw_only=True, eq=False)
+class Status(Record):
+    sha: str
+    context: str
+    state: StatusState
+    description: str
+
+
+@dataclass(kw_only=True, eq=False)
 class Pull(Issue):
     head_repository: Repository = field(repr=False)
     branch: str
@@ -120,7 +168,14 @@ class Pull(Issue):
     base_sha: str = ""
     """Where the base was when the pull request last moved; it does not follow the branch."""
     reviews: list[Review] = field(default_factory=list, repr=False)
+    """Without the empty ones that GitHub wraps around a lone comment or a reply."""
     threads: list[Thread] = field(default_factory=list, repr=False)
+
+    @property
+    def line_comments(self) -> list[Thread | Reply]:
+        posts: list[Thread | Reply] = [*self.threads]
+        posts += [reply for thread in self.threads for reply in thread.replies]
+        return sorted(posts, key=lambda post: post.id)
 
     @property
     def head_label(self) -> str:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from bot.simulator.github import payloads
 from bot.simulator.github.account import Account
+from bot.simulator.github.ci import Ci
 from bot.simulator.github.git import Commit, Git
 from bot.simulator.github.installation import INSTALLATION_ID
 from bot.simulator.github.merging import MergeQueue
@@ -35,6 +36,8 @@ class Repository(Record):
         self.issues: dict[int, Issue] = {}
         """By number, with the pull requests, as on GitHub."""
         self.check_runs: list[CheckRun] = []
+        """The App's own. Those of the repository's workflows are in `ci`."""
+        self.ci = Ci(self)
         self.awaited: set[str] = set()
         """Commits whose check shows as pending after a Re-run, until the App reports again."""
         self.queue = MergeQueue(self)

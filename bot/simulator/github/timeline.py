@@ -37,6 +37,13 @@ class CheckReported(Entry):
 
 
 @dataclass(frozen=True)
+class CiReported(Entry):
+    name: str
+    head_sha: str
+    state: str
+
+
+@dataclass(frozen=True)
 class IssueEntry(Entry):
     """Something that happened on an issue or a pull request."""
 
@@ -108,6 +115,20 @@ class Reviewed(IssueEntry):
     commit_id: str
     body: str
     comments: tuple[ReviewComment, ...]
+
+
+@dataclass(frozen=True)
+class CommentedOnLine(IssueEntry):
+    path: str
+    line: int
+    body: str
+
+
+@dataclass(frozen=True)
+class Replied(IssueEntry):
+    path: str
+    line: int
+    body: str
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,18 @@ from flask import Flask, Response, g, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from bot.simulator.github import smart_http
-from bot.simulator.github.api import access, checks, graph, issues, pulls, reviews
+from bot.simulator.github import log_store, smart_http
+from bot.simulator.github.api import access, checks, ci, graph, issues, pulls, reviews, threads
 from bot.simulator.github.interference import Interference
 from bot.simulator.github.refusal import Refusal
 from bot.simulator.github.site import Site
 
+BESIDE_THE_API = (log_store, smart_http)
+
 
 @dataclass(frozen=True)
 class Exchange:
-    """One API request and its answer. Git's own traffic is not recorded."""
+    """One API request and its answer. Git's and the log store's traffic is not recorded."""
 
     method: str
     path: str
@@ -37,7 +39,7 @@ class Web(Flask):
         self.site = site
         self.interference = interference
         self.exchanges: list[Exchange] = []
-        for module in (access, checks, graph, issues, pulls, reviews, smart_http):
+        for module in (access, checks, ci, graph, issues, pulls, reviews, threads, *BESIDE_THE_API):
             self.register_blueprint(module.routes)
         self.register_error_handler(Refusal, _refuse)
         self.register_error_handler(HTTPException, _refuse_as_json)
@@ -59,7 +61,7 @@ class Web(Flask):
             return super().dispatch_request()
 
     def _record(self, response: Response) -> Response:
-        if not _is_git():
+        if request.blueprint not in [module.routes.name for module in BESIDE_THE_API]:
             exchange = Exchange(
                 method=request.method,
                 path=urlsplit(request.environ["RAW_URI"]).path,

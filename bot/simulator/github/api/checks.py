@@ -1,6 +1,5 @@
 """Check runs."""
 
-from functools import partial
 from typing import Annotated, Literal
 
 from flask import request
@@ -15,7 +14,7 @@ from bot.simulator.github.api.context import (
     paged,
     repository_routes,
 )
-from bot.simulator.github.installation import APP_ID, APP_LOGIN
+from bot.simulator.github.installation import APP_LOGIN
 from bot.simulator.github.payloads import Json
 from bot.simulator.github.records import CheckRun, now
 from bot.simulator.github.refusal import Invalid, found
@@ -62,17 +61,18 @@ class NewCheck(CheckChanges):
 @routes.get("/commits/<path:ref>/check-runs")
 def list_check_runs(ref: str) -> tuple[Json, dict[str, str]]:
     repo, asked = current_repository("checks"), request.args
-    runs = repo.checks(current_commit(ref))
+    sha = current_commit(ref)
+    runs = [payloads.check_run(repo, run) for run in (*repo.checks(sha), *repo.ci.jobs(sha))]
     if asked.get("filter", "latest") == "latest":
-        runs = list({run.name: run for run in runs}.values())
+        runs = list({(run["check_suite"]["id"], run["name"]): run for run in runs}.values())
     runs = [
         run
-        for run in reversed(runs)
-        if asked.get("check_name") in (None, run.name)
-        and asked.get("status") in (None, run.status)
-        and asked.get("app_id") in (None, str(APP_ID))
+        for run in sorted(runs, key=lambda run: -run["id"])
+        if asked.get("check_name") in (None, run["name"])
+        and asked.get("status") in (None, run["status"])
+        and asked.get("app_id") in (None, str(run["app"]["id"]))
     ]
-    shown, links = paged(runs, partial(payloads.check_run, repo))
+    shown, links = paged(runs, dict)
     return {"total_count": len(runs), "check_runs": shown}, links
 
 

@@ -18,7 +18,7 @@ from bot.simulator.github.api.context import (
 )
 from bot.simulator.github.installation import APP_LOGIN
 from bot.simulator.github.payloads import Json
-from bot.simulator.github.records import Pull, Record, Thread
+from bot.simulator.github.records import Post, Pull, Record, Thread
 from bot.simulator.github.refusal import Refusal, found
 
 routes = Blueprint("graphql", __name__)
@@ -131,12 +131,13 @@ def _pull(pull: Pull) -> Json:
 
 
 def _thread(thread: Thread) -> Json:
-    comments = partial(_connection, [thread], _opening_comment)
+    posts: list[Post] = [thread, *thread.replies]
+    comments = partial(_connection, posts, _comment)
     return {"id": thread.node_id, "isResolved": thread.resolved, "comments": comments}
 
 
-def _opening_comment(thread: Thread) -> Json:
-    return {"body": thread.body, "viewerDidAuthor": thread.author == APP_LOGIN}
+def _comment(post: Post) -> Json:
+    return {"body": post.body, "viewerDidAuthor": post.author == APP_LOGIN}
 
 
 def _connection(

@@ -16,7 +16,7 @@ from bot.simulator.github.api.context import (
     require,
 )
 from bot.simulator.github.payloads import Json
-from bot.simulator.github.records import Comment, Issue, Pull
+from bot.simulator.github.records import Comment, Issue, Pull, Reply, Thread
 from bot.simulator.github.refusal import NotFound, found
 
 routes = repository_routes("issues")
@@ -82,15 +82,15 @@ def remove_label(number: int, name: str) -> list[Json]:
 
 @routes.post("/issues/<int:number>/reactions")
 def react_to_issue(number: int) -> tuple[Json, int]:
-    return _react(_issue(number))
+    return react(_issue(number))
 
 
 @routes.post("/issues/comments/<int:comment_id>/reactions")
 def react_to_comment(comment_id: int) -> tuple[Json, int]:
-    return _react(_comment(comment_id))
+    return react(_comment(comment_id))
 
 
-def _react(post: Issue | Comment) -> tuple[Json, int]:
+def react(post: Issue | Comment | Thread | Reply) -> tuple[Json, int]:
     earlier = list(post.reacted)
     reaction = app_in(current_repository()).reacts(post, form(ReactionForm).content)
     return payloads.reaction(reaction), 200 if reaction in earlier else 201

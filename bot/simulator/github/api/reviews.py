@@ -18,9 +18,8 @@ from bot.simulator.github.api.context import (
 from bot.simulator.github.hunks import Diff
 from bot.simulator.github.installation import APP_LOGIN
 from bot.simulator.github.payloads import Json
-from bot.simulator.github.records import Pull, Review, ReviewComment, ReviewEvent, Side, Thread
+from bot.simulator.github.records import Pull, Review, ReviewComment, ReviewEvent, Side
 from bot.simulator.github.refusal import Invalid
-from bot.simulator.github.timeline import Reviewed
 
 routes = repository_routes("reviews")
 
@@ -44,7 +43,8 @@ class NewReview(BaseModel):
 @routes.get("/pulls/<int:number>/reviews")
 def list_reviews(number: int) -> Page:
     pull = current_pull(number)
-    return paged(pull.reviews, partial(payloads.review, pull))
+    reviews = {*pull.reviews, *(comment.review for comment in pull.line_comments)}
+    return paged(sorted(reviews, key=lambda review: review.id), partial(payloads.review, pull))
 
 
 @routes.post("/pulls/<int:number>/reviews")
@@ -58,15 +58,17 @@ def create_review(number: int) -> Json:
         comments=[ReviewComment(**comment.model_dump()) for comment in new.comments],
     )
     _require_acceptable(pull, review)
-    pull.reviews.append(review)
-    if review.event:
-        _publish(pull, review, review.event)
+    app_in(pull.repository).submits(pull, review)
     return payloads.review(pull, review)
 
 
-def _require_acceptable(pull: Pull, review: Review) -> None:
+def require_none_pending(pull: Pull) -> None:
     if any(earlier.event is None for earlier in pull.reviews):
         raise Invalid("A user can have only one pending review per pull request")
+
+
+def _require_acceptable(pull: Pull, review: Review) -> None:
+    require_none_pending(pull)
     if review.event in ("APPROVE", "REQUEST_CHANGES") and review.author == pull.author:
         raise Invalid("Can not approve or request changes on your own pull request")
     if review.event in ("COMMENT", "REQUEST_CHANGES") and not review.body.strip():
@@ -76,23 +78,3 @@ def _require_acceptable(pull: Pull, review: Review) -> None:
     diff = Diff(pull.repository.git, pull.base_sha, review.commit_id)
     if not all(map(diff.can_anchor, review.comments)):
         raise Invalid("Line could not be resolved")
-
-
-def _publish(pull: Pull, review: Review, event: ReviewEvent) -> None:
-    pull.threads += [
-        Thread(pull=pull, author=review.author, path=each.path, line=each.line, body=each.body)
-        for each in review.comments
-    ]
-    app_in(pull.repository).note(
-        Reviewed(
-            review.author, pull.number, event, review.commit_id, review.body, tuple(review.comments)
-        )
-    )
-    shown = payloads.review(pull, review)
-    pull.repository.announce(
-        "pull_request_review",
-        "submitted",
-        review.author,
-        review={**shown, "state": shown["state"].lower()},
-        pull_request=payloads.pull(pull),
-    )
