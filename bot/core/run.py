@@ -136,7 +136,9 @@ class Run(Value):
     @property
     def wishes(self) -> tuple[Finding, ...]:
         """People's review comments that have yet to be dealt with."""
-        return tuple(item for item in self.findings if item.role == "person" and item.remarks)
+        return tuple(
+            item for item in self.findings if item.role == "person" and item.remarks and item.open
+        )
 
     @property
     def awaits_ci(self) -> bool:

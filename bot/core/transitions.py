@@ -30,9 +30,7 @@ def located(run: Run, position: Position) -> Run:
     if has_change and (rebased or not before or before.span != position.span):
         run = _overtaken(run)
     if before and before.span.base != position.span.base:
-        # The base was merged in, and what came with it is no task's doing.
-        start = position.span.base
-        run = run.but(parts={name: part.but(start=start) for name, part in run.parts.items()})
+        run = _upon(run, position.span.base)
     if rebased:
         for gate in run.gates_of(CHANGE):
             run = run.with_gate(gate, verdict=None, seen=None)
@@ -41,6 +39,12 @@ def located(run: Run, position: Position) -> Run:
     if FIX_LABEL not in position.labels:
         run = run.but(leave=run.leave.but(by_label="none"))
     return run.but(outbox=None) if isinstance(run.outbox, Draft) and not run.may_push else run
+
+
+def _upon(run: Run, base: str) -> Run:
+    """The base was merged in, and what came with it is no task's doing."""
+    parts = {name: part.but(start=base) for name, part in run.parts.items()}
+    return run.but(position=run.at.but(span=run.at.span.but(base=base)), parts=parts)
 
 
 def _overtaken(run: Run) -> Run:
@@ -87,7 +91,7 @@ def pushed(run: Run, draft: Draft, pull: int | None) -> Run:
         run = granted(_answered(run, commit.subject, commit.answers), commit.answers, commit.id)
         if commit.merges:
             leave = run.leave.but(by_command="under_way")  # until the gates have passed again
-            run = run.but(position=run.at.but(conflicts=()), leave=leave)
+            run = _upon(run.but(position=run.at.but(conflicts=()), leave=leave), commit.merges)
         if commit.subject == QUALITY:
             run = run.but(seal=draft.span)
         elif run.kind == "feature":
@@ -126,7 +130,7 @@ def _gates_answered(run: Run, subject: str, answers: Sequence[Answer]) -> list[G
 
 
 def declined(run: Run, reason: str) -> Run:
-    return run.but(declined=reason, leave=run.leave.answered())
+    return run.but(declined=reason, leave=run.leave.answered(), just_asked=False)
 
 
 def stopped(run: Run, cause: Cause, reason: str, now: datetime) -> Run:

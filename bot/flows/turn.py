@@ -76,7 +76,7 @@ def _unless_halted(move: moves.Move, crew: Crew, run: Run) -> Run:
 def _caught_up(crew: Crew, run: Run) -> Run:
     """With the head's documents read, and every move made that needs no turn of its own."""
     run = with_papers(crew, run)
-    while isinstance(move := moves.next_move(run), moves.Adopt | moves.Compute):
+    while isinstance(move := moves.next_move(run), moves.Adopt | moves.Compute | moves.Decline):
         run = _made(move, crew, run)
     return run
 

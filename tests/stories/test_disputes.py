@@ -98,7 +98,7 @@ def test_the_verifier_tells_a_dismissed_fault_in_new_words_from_another(
 
 
 def test_a_dismissed_static_blocker_stays_dismissed(world, cast):
-    unsafe = "import subprocess\n\nsubprocess.run(f'ls {input()}', shell=True)\n"
+    unsafe = "import os\n\n\ndef value(name):\n    return os.system('ls ' + name)\n"
     cast.critic.script.always(verdict("approved"))
     cast.reviewer.script.always(verdict("approved"))
     pull = world.pull_request({"a.py": unsafe})

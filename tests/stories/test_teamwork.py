@@ -4,7 +4,8 @@ import pytest
 
 from bot.simulator.model.replies import together
 from bot.workspace.sandbox import Bubblewrap
-from tests.support.cast import handed_in, priced, verdict, writing
+from tests.support.cast import handed_in, priced, verdict, work, writing
+from tests.support.feature import NOTES, task, unit
 
 LOG = "2027-01-01T00:00:00.0000000Z ##[error]shop.py:2: the price must be odd\n"
 
@@ -113,6 +114,9 @@ def test_it_waits_for_ci_and_mends_what_fails(world, cast, sandbox, with_ci):
     pull = world.pull
     assert (pull.check.title, pull.draft) == ("Waiting for the repository's own checks", True)
 
+    world.says(pull, "/gatecrew review")
+    assert "waiting for the repository's own checks" in pull.comments[-1].body
+
     with_ci(pull.head, "failure", log=LOG, annotations=[("shop.py", 2, "An even price")])
     assert all(text in cast.developer.briefs[1] for text in ("must be odd", "An even price"))
     assert (len(world.own_pushes), pull.check.status) == (2, "in_progress")
@@ -166,3 +170,17 @@ def test_cancel_leaves_a_result_that_was_reached(world, pull):
 
     assert "No review or fix is under way" in pull.comments[-1].body
     assert pull.check.conclusion == "success"
+
+
+def test_what_a_merge_brings_in_is_not_taken_for_a_task(world, cast, stages):
+    stages.spec().design().tasks(task("T1", "fee"), task("T2", "tax", depends_on="T1")).built()
+    cast.developer_of("T2").then(work(status="blocked"))
+    issue = world.feature()
+    cast.developer.then(together(*writing(unit("fee")), handed_in()))
+    stages.built("T2", "tax").notes().passed()
+
+    world.maintainer.pushes("main", {"fee.py": "theirs = 1\n", NOTES: "Theirs.\n"})
+    world.says(issue, "/gatecrew retry")
+
+    assert len(cast.analyst.briefs) == 2  # it still writes the notes
+    assert world.pull.check.conclusion == "success"
