@@ -48,6 +48,10 @@ def test_with_our_label_or_command_in_them_they_become_the_right_events(examples
     assert events == {
         ("issues", "labeled", "feature_labelled"),
         ("issue_comment", "created", "commanded"),
+        ("issues", "unlabeled", "issue_withdrawn"),
+        ("pull_request_review_comment", "created", "commanded"),
+        ("check_run", "completed", "check_ended"),
+        ("status", None, "check_ended"),
         ("pull_request", "labeled", "fix_labelled"),
         ("check_suite", "rerequested", "rerun_pressed"),
         ("merge_group", "checks_requested", "group_queued"),
