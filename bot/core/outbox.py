@@ -44,6 +44,10 @@ class Outgoing(Value):
     sent: bool = False  # it may have reached GitHub, even if the write seemed to fail
     failure: str | None = None  # why some agent's part is missing
 
+    @property
+    def is_whole(self) -> bool:
+        return not self.failure
+
 
 class Round(Outgoing):
     """What was said of one subject at one commit."""
@@ -63,6 +67,12 @@ class Round(Outgoing):
     challenges: dict[str, Challenge] = Field(default_factory=dict)  # by the finding's id
     rebuttals: dict[Judge, Assessment] = Field(default_factory=dict)
     max_inline_minor: int = 0
+
+    @property
+    def is_whole(self) -> bool:
+        is_unanswered = any(each.doubt for each in self.challenges.values()) and not self.rebuttals
+        is_unchallenged = any(each.failure for each in self.challenges.values())
+        return not (self.failure or is_unanswered or is_unchallenged)
 
     @property
     def validators(self) -> list[Validator]:

@@ -29,7 +29,7 @@ _REFUSED = "A commit with a new dependency or a protected path was not approved.
 def concerns(run: Run | None, event: events.Event) -> bool:
     """Whether the event could change the run, and so whether its sender is worth checking."""
     match event:
-        case events.IssueEdited() | events.BaseMoved():
+        case events.IssueEdited() | events.IssueWithdrawn() | events.BaseMoved():
             return False  # the turn that follows sees what has changed
         case events.Replied():
             return bool(run and run.questions and not run.parts and not run.outbox)

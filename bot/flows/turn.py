@@ -12,7 +12,6 @@ from bot.core import moves, transitions, verdicts
 from bot.core.ci import CiReport
 from bot.core.ci_gate import ci_heard
 from bot.core.errors import GatecrewError, OutageError
-from bot.core.outbox import Draft
 from bot.core.position import Position, Shown
 from bot.core.run import Run
 from bot.flows.branch import after_a_push, with_papers
@@ -69,8 +68,7 @@ def _unless_halted(move: moves.Move, crew: Crew, run: Run) -> Run:
         if is_halted():
             return run
         raise
-    is_whole = isinstance(after.outbox, Draft) and not after.outbox.failure
-    return after if is_whole or not is_halted() else run
+    return after if (after.outbox and after.outbox.is_whole) or not is_halted() else run
 
 
 def _caught_up(crew: Crew, run: Run) -> Run:

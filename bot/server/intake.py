@@ -6,7 +6,7 @@ from functools import cache
 
 from bot.core import admission, routing, steering
 from bot.core.errors import GatecrewError, OutageError
-from bot.core.events import ChecksChanged, Commanded, Event, IssueWithdrawn, Proposal, PullChanged
+from bot.core.events import ChecksChanged, Commanded, Event, Proposal, PullChanged
 from bot.core.quiet import seconds_to_wait
 from bot.core.run import Run
 from bot.core.text import digest
@@ -74,9 +74,7 @@ def _heeded(
     services: Services, github: GitHubRepository, run: Run | None, letter: Letter
 ) -> Run | None:
     event = sorting.with_finding(github, run, letter.event)
-    if isinstance(event, IssueWithdrawn) or _is_own_opening(github, event):
-        return run
-    if not steering.concerns(run, event):
+    if not steering.concerns(run, event) or _is_own_opening(github, event):
         return run
     authorised = isinstance(event, PullChanged | ChecksChanged) or github.may_write(event.sender)
     new_id = digest(letter.delivery)[:12]
