@@ -1,6 +1,6 @@
 """The one agent loop. It ends with a valid submission, or with the reason that there is none."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from posixpath import normpath
@@ -38,10 +38,14 @@ class ToolResult(Value):
     patch: str = ""
 
 
-def run_agent(bench: Bench, delegation: Delegation) -> Report:
+Dispatch = Callable[[list[Json]], dict[str, ToolResult]]  # a turn's calls, to their results by id
+
+
+def run_agent(bench: Bench, delegation: Delegation, dispatch: Dispatch | None = None) -> Report:
+    """`dispatch` is for a role whose tools are other agents, which no step may start."""
     with Desk(bench, delegation) as desk:
         try:
-            conversation = Conversation(delegation, desk)
+            conversation = Conversation(delegation, desk, dispatch)
             last_call = conversation.hold()
         except GatecrewError as error:
             return Report(failure=f"{capitalised(who(delegation.role))} did not finish. {error}")
@@ -56,9 +60,10 @@ def run_agent(bench: Bench, delegation: Delegation) -> Report:
 class Conversation:
     """History is only ever appended to: the API refuses one that has been edited."""
 
-    def __init__(self, delegation: Delegation, desk: Desk) -> None:
+    def __init__(self, delegation: Delegation, desk: Desk, dispatch: Dispatch | None) -> None:
         self._delegation = delegation
         self._desk = desk
+        self._dispatch = dispatch or self._use_tools
         self._role = ROLES[delegation.brief]
         self._endings = " or ".join(f"`{name}`" for name in self._role.endings)
         self._step = desk.bench.durable.step
@@ -77,9 +82,7 @@ class Conversation:
         for turns_left in reversed(range(turns)):
             calls = self._next_reply().calls
             submissions = [call for call in calls if call["name"] in self._role.endings]
-            results = {
-                call["id"]: self._use_tool(call) for call in calls if call not in submissions
-            }
+            results = self._dispatch([call for call in calls if call not in submissions])
             if submissions:
                 if not (objections := self._judge(submissions, results.values())):
                     return submissions[0]
@@ -153,6 +156,9 @@ class Conversation:
             messages=self._messages,
         )
         return metered_reply(self._desk.bench, self._delegation, prompt)
+
+    def _use_tools(self, calls: list[Json]) -> dict[str, ToolResult]:
+        return {call["id"]: self._use_tool(call) for call in calls}
 
     def _use_tool(self, call: Json) -> ToolResult:
         result = self._step("tool", ToolResult, lambda: self._try_tool(call["name"], call["input"]))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bot.agents import acceptance
+from bot.agents.research_roles import RESEARCH_ROLES
 from bot.agents.role import READING, WRITING, Role
 from bot.agents.specialists import SPECIALISTS
 from bot.agents.tools.reading import ListFiles, ListTests, ReadFile, Search
@@ -121,6 +122,7 @@ ROLES = {
     for role in (
         *(SIZER, *_WRITERS.values(), _DEVELOPER, MERGER),
         *(*_JUDGES.values(), _CRITIC_OF_DOCUMENTS, VERIFIER, _REBUTTING, _DISPUTED),
+        *RESEARCH_ROLES,
         *SPECIALISTS,
     )
 }
