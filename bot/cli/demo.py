@@ -27,6 +27,7 @@ from bot.core.text import one_line
 from bot.server.serving import Server
 from bot.simulator.demo import Recorder, SampleOnly, Scenario
 from bot.simulator.github import GitHub, timeline
+from bot.simulator.github.person import Person
 from bot.simulator.model import MessagesApi
 from bot.workspace.sandbox import Sandbox
 
@@ -35,7 +36,12 @@ _RECORDED = (
     "The faults in the first drafts were put there, to give the gates something to catch.\n"
     "The server, git and the test runs are real. GitHub is a local stand-in.\n"
 )
+_SCRIPTED = (
+    "The model's replies are a fixed script: no model is called and nothing is spent.\n"
+    "The server, git and the checks on citations are real. GitHub is a local stand-in.\n"
+)
 _LIVE = "The model is real, and so is the spend. GitHub is a local stand-in.\n"
+_FAILED = re.compile(r"^\*\*(No answer|No report|Not approved)", re.MULTILINE)
 _CHECK_STYLES = {None: "yellow", "success": "bold green"}
 
 
@@ -43,7 +49,9 @@ def show_demo(settings: Settings, name: str, out: Path | None, *, live: bool) ->
     if out and (out / "repo.git").exists():
         raise GatecrewError(f"{out / 'repo.git'} is already there. Choose another --out.")
     scenario = Scenario(name)
-    console, sandbox = Console(highlight=False), _sandbox(settings, live=live)
+    console = Console(highlight=False)
+    # A question or a report runs no code, so it needs no sandbox.
+    sandbox = make_sandbox(settings) if scenario.comments else _sandbox(settings, live=live)
     os.environ["no_proxy"] = f"127.0.0.1,{getproxies().get('no', '')}"
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gatecrew-")))
@@ -59,13 +67,13 @@ def show_demo(settings: Settings, name: str, out: Path | None, *, live: bool) ->
         server = stack.enter_context(started(settings, sandbox, "127.0.0.1", 0, model))
         hub.webhook_url = f"{server.url}/webhook"
 
-        console.print(_LIVE if live else _RECORDED, style="bold")
+        banner = _SCRIPTED if scenario.comments else _RECORDED
+        console.print(_LIVE if live else banner, style="bold")
         repo = hub.create_repository("sample/project", scenario.files)
-        maintainer = repo.person("maintainer")
-        maintainer.labels(maintainer.opens_issue(**dict(scenario.issue)), FEATURE_LABEL)
-        for headline, entries in groupby(_follow(hub, server), key=_headline):
+        entries = _played(scenario, repo.person("maintainer"), hub, server)
+        for (_, headline), alike in groupby(entries, lambda each: (each.actor, _headline(each))):
             if headline:
-                _show(console, headline, next(entries))
+                _show(console, headline, next(alike))
 
         for pull in repo.pulls:
             _show_text(console, f"## Pull request #{pull.number}: {pull.title}\n\n{pull.body}", 0)
@@ -78,6 +86,8 @@ def show_demo(settings: Settings, name: str, out: Path | None, *, live: bool) ->
     console.print(
         f"\nTo see the commits: git --git-dir {kept} log -p --all", markup=False, soft_wrap=True
     )
+    if scenario.comments:
+        return 1 if any(_FAILED.search(each.body) for each in repo.issues[1].comments) else 0
     green = any(pull.check and pull.check.conclusion == "success" for pull in repo.pulls)
     return 0 if green else 1
 
@@ -107,8 +117,21 @@ def is_at_rest(hub: GitHub, server: Server) -> bool:
     return server.jobs.is_idle() and len(hub.deliveries) == deliveries
 
 
-def _follow(hub: GitHub, server: Server) -> Iterator[timeline.Entry]:
-    seen, ended = 0, False
+def _played(
+    scenario: Scenario, maintainer: Person, hub: GitHub, server: Server
+) -> Iterator[timeline.Entry]:
+    issue, seen = maintainer.opens_issue(**dict(scenario.issue)), 0
+    if not scenario.comments:
+        maintainer.labels(issue, FEATURE_LABEL)
+        yield from _follow(hub, server, seen)
+    for text in scenario.comments:
+        maintainer.comments(issue, text)
+        yield from _follow(hub, server, seen)
+        seen = len(hub.timeline)
+
+
+def _follow(hub: GitHub, server: Server, seen: int) -> Iterator[timeline.Entry]:
+    ended = False
     while not ended:
         time.sleep(0.05)
         ended = is_at_rest(hub, server)

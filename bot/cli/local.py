@@ -44,7 +44,7 @@ class Local:
     remote: Remote
     progress: Progress
 
-    def play(self, run: Run, start: Position) -> reports.Result:
+    def bench(self) -> Bench:
         name = hashlib.sha256(os.fsencode(self.checkout.git_dir.resolve())).hexdigest()[:16]
         bench: Bench = Bench(
             durable=PlainCalls(lambda delegation: run_agent(bench, delegation)),
@@ -56,6 +56,10 @@ class Local:
             ),
             progress=self.progress,
         )
+        return bench
+
+    def play(self, run: Run, start: Position) -> reports.Result:
+        bench = self.bench()
         if run.kind == "feature" and (reason := bench.workshop.sandbox.unavailable):
             self.progress("harness", f"No tests can run. {reason}")
         publisher = TerminalPublisher(start, self.remote, self.progress)
@@ -71,7 +75,7 @@ class Local:
 
 
 @contextmanager
-def _opened(settings: Settings, folder: Path) -> Iterator[Local]:
+def opened(settings: Settings, folder: Path) -> Iterator[Local]:
     checkout = Checkout(folder)
     with tempfile.TemporaryDirectory(prefix="gatecrew-") as scratch:
         repository = checkout.borrow(Path(scratch, "borrowed.git"))
@@ -79,14 +83,14 @@ def _opened(settings: Settings, folder: Path) -> Iterator[Local]:
         yield Local(settings, checkout, repository, remote, Progress())
 
 
-def _as_typed(text: str) -> Request:
+def as_typed(text: str) -> Request:
     """No page renders it, so what looks like hidden markup is there for all to read."""
     request = Request.from_text(text)
     return request.but(body=fenced(request.body)) if re.search(r"[<\[]", request.body) else request
 
 
 def review(settings: Settings, folder: Path, base: str | None, head: str | None, form: str) -> int:
-    with _opened(settings, folder) as local:
+    with opened(settings, folder) as local:
         checkout, repository = local.checkout, local.repository
         base = base or checkout.default_branch()
         trusted = checkout.resolve(base)
@@ -101,7 +105,7 @@ def review(settings: Settings, folder: Path, base: str | None, head: str | None,
         start = Position(
             span=span, branch=head or "", base_branch=base, trusted=trusted, base_tip=trusted
         )
-        request = _as_typed(repository.messages(span))
+        request = as_typed(repository.messages(span))
         result = local.play(new_review("local").but(request=request), start)
     result = replace(result, left_out=work.left_out)
     if form == "text":
@@ -115,8 +119,8 @@ def review(settings: Settings, folder: Path, base: str | None, head: str | None,
 def build(settings: Settings, folder: Path, base: str, task: str, labels: frozenset[str]) -> int:
     if not task.strip():
         raise GatecrewError('Say what to do, as in: gatecrew build "Refuse an empty name".')
-    run = new_feature("local", _as_typed(decode(os.fsencode(task)))).but(labels=labels)
-    with _opened(settings, folder) as local:
+    run = new_feature("local", as_typed(decode(os.fsencode(task)))).but(labels=labels)
+    with opened(settings, folder) as local:
         commit = local.checkout.resolve(base)
         local.checkout.require_every_file(commit)
         branch = branch_name(run, local.remote.tips(BRANCHES))

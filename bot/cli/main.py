@@ -24,6 +24,7 @@ app = typer.Typer(
     add_completion=False,
 )
 Repo = Annotated[Path, typer.Option(metavar="DIR", help="The git repository.")]
+Form = Annotated[Literal["text", "json"], typer.Option("--format", help="The result's form.")]
 
 
 @app.command()
@@ -87,9 +88,38 @@ def build(
 
 
 @app.command()
+def ask(
+    question: Annotated[str, typer.Argument(help="What you want to know.")],
+    repo: Repo = Path(),
+    form: Form = "text",
+) -> None:
+    """Answer a question about the working tree. Exits with 0 if answered, 2 if not."""
+    with _command() as settings:
+        from bot.cli import inquiry
+
+        status = inquiry.answer(settings, repo, question, form)
+    raise typer.Exit(status)
+
+
+@app.command()
+def research(
+    topic: Annotated[str, typer.Argument(help="What to look into.")],
+    repo: Repo = Path(),
+    form: Form = "text",
+) -> None:
+    """Write a report on a topic. Exits with 0 if approved, 1 if not, 2 with no report."""
+    with _command() as settings:
+        from bot.cli import inquiry
+
+        status = inquiry.report(settings, repo, topic, form)
+    raise typer.Exit(status)
+
+
+@app.command()
 def demo(
     scenario: Annotated[
-        Literal["quick", "feature"], typer.Option(help="A small change, or the full flow.")
+        Literal["quick", "feature", "ask", "research"],
+        typer.Option(help="A small change, the full flow, a question or a report."),
     ] = "quick",
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to leave the repository.")
@@ -98,7 +128,7 @@ def demo(
         bool, typer.Option("--live", help="Use the real model, and pay for it.")
     ] = False,
 ) -> None:
-    """Watch an issue become a green pull request, with no account or network."""
+    """Watch Gatecrew work on a sample project, with no account or network."""
     with _command() as settings:
         from bot.cli.demo import show_demo
 

@@ -1,4 +1,4 @@
-"""The demo's material: for each scenario a project, an issue, and the replies recorded for it."""
+"""The demo's material: for each scenario a project, an issue, and the model's replies."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from bot.simulator.model.replies import call, together
 from bot.workspace.sandbox import COVERAGE_NAME, REPORT_NAME, WORK, Job, Outcome, capture
 
 _ROLE = re.compile(
-    r"^You are (?:the analyst, sizing|the \w+, answering|the \w+\.|QA\.)", re.MULTILINE
+    r"^You are (?:the analyst, sizing|the \w+, answering|the \w[\w ]*\.|QA\.)", re.MULTILINE
 )
 _TASK = re.compile(r"^This is task T\d+ alone", re.MULTILINE)
 
@@ -31,6 +31,12 @@ class Scenario:
     @property
     def issue(self) -> Request:
         return Request.from_text((self._folder / "issue.md").read_text(encoding="utf-8"))
+
+    @property
+    def comments(self) -> list[str]:
+        """What the maintainer says on the issue, in turn. With none, they label it instead."""
+        file = self._folder / "comments.md"
+        return file.read_text(encoding="utf-8").split("\n\n---\n\n") if file.exists() else []
 
     @property
     def files(self) -> dict[str, str | bytes]:

@@ -49,5 +49,13 @@ def test_the_demo_runs_from_a_wheel_without_bubblewrap(tmp_path):
     ]
     places = [full.stdout.index(words) for words in story]
     assert places == sorted(places)
+    for scenario, story in {
+        "ask": ["fixed script", "not legal advice", "legal → financial", "agree to it?", "$40"],
+        "research": ["fixed script", "/gatecrew research", "Approved by the critic", "Spent $"],
+    }.items():
+        inquiry = demo("--scenario", scenario, "--out", scenario)
+        assert (inquiry.returncode, inquiry.stderr) == (0, "")
+        places = [" ".join(inquiry.stdout.split()).index(words) for words in story]
+        assert places == sorted(places)
     assert live.returncode == 2
     assert "runs only in the sandbox" in live.stderr
