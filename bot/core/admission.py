@@ -27,8 +27,7 @@ def sightings(run: Run | None) -> list[Sighting]:
 
 
 def proposal_of(run: Run) -> Proposal | None:
-    at = run.position
-    return Proposal(head=at.span.head, base_branch=at.base_branch) if at else None
+    return run.at.proposal if run.position else None
 
 
 def branch_owners(history: Sequence[Event | Sighting]) -> frozenset[str]:

@@ -91,7 +91,9 @@ def standing(run: Run) -> Check:
             counted(len(run.blockers), "blocking finding") if run.blockers else "a task is not done"
         )
         return Check("failure", f"Not approved: {why}")
-    tests = ", and the tests pass" if run.kind == "feature" else ""
+    by_ci = run.evidence and run.evidence.untested_because
+    proof = "the repository's CI passes" if by_ci else "the tests pass"
+    tests = f", and {proof}" if run.kind == "feature" else ""
     dismissed = {finding.id for finding in run.findings if finding.dismissal}
     but = f", with {counted(len(dismissed), 'finding')} dismissed" if dismissed else ""
     return Check("success", f"The critic and the reviewer approve{tests}{but}")

@@ -50,17 +50,26 @@ def _ended(run: Run, report: CiReport) -> Run:
     ]
     note = " ".join(facts) or "Not measured: no check of the repository's own ran."
     run = decided(run, run.gate(CHANGE, "ci"), own, note=note, measured=bool(report.passed))
-    if own and run.is_own and _is_own_commit(run):
+    if own and run.is_tended and run.is_own_head:
         run = run.but(leave=run.leave.but(by_command="under_way"))
-    evidence = run.evidence_for(CHANGE)
-    if evidence and evidence.outcome == "unavailable" and report.passed and not report.failures:
+    return _as_evidence(run, report)
+
+
+def _as_evidence(run: Run, report: CiReport) -> Run:
+    """Where the harness ran no tests, CI stands in, for as long as all of it passes."""
+    if not (evidence := run.evidence_for(CHANGE)):
+        return run
+    why = evidence.summary if evidence.outcome == "unavailable" else evidence.untested_because
+    if not why:
+        return run
+    if report.passed and not report.failures:
         summary = f"Gatecrew ran no tests. The repository's CI passed: {_names(report.passed)}."
-        run = run.but(evidence=evidence.but(outcome="passed", summary=summary))
-    return run
-
-
-def _is_own_commit(run: Run) -> bool:
-    return run.is_sealed or any(run.at.span.head in part.commits for part in run.parts.values())
+        return run.but(
+            evidence=evidence.but(outcome="passed", summary=summary, untested_because=why)
+        )
+    for validator in ("tests", "score"):
+        run = run.with_gate(run.gate(CHANGE, validator), verdict=None)
+    return run.but(evidence=evidence.but(outcome="unavailable", summary=why, untested_because=None))
 
 
 def _finding(failure: CiFailure) -> Observation:

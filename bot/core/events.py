@@ -138,7 +138,11 @@ class Mentioned(Happening):
     otherwise: Replied | Remarked | FollowedUp | None
 
     def meaning(self, own_login: str) -> "Event | None":
-        return self.command if f"{self.name}[bot]" == own_login.lower() else self.otherwise
+        is_follow_up = isinstance(self.otherwise, FollowedUp) and self.command.verb == "help"
+        is_ours = f"{self.name}[bot]" == own_login.lower()
+        return (
+            self.otherwise if not is_ours or (is_follow_up and self.command.text) else self.command
+        )
 
 
 class SkipLabelled(Happening):

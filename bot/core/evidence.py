@@ -34,6 +34,7 @@ class Evidence(Value):
     outcome: Literal["passed", "failed", "unavailable"]
     summary: str
     output: str = ""
+    untested_because: str | None = None  # if the repository's CI stands in for the harness
     passed: tuple[PassedTest, ...] = ()  # empty if the runner names no tests
     flaky: tuple[str, ...] = ()
     already_failing: tuple[str, ...] = ()

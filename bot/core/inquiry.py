@@ -2,7 +2,7 @@
 
 from bot.core.budget import Account
 from bot.core.delegation import Inputs, Note
-from bot.core.values import Request, RoleName, Span, Speaker, Value
+from bot.core.values import Request, RoleName, Span, Speaker, Value, model_of
 
 
 class Inquiry(Value):
@@ -14,7 +14,7 @@ class Inquiry(Value):
     account: Account
 
     def model(self, speaker: Speaker) -> str:
-        return self.models["critic" if speaker == "critic" else "analyst"]
+        return model_of(speaker, self.models)
 
     def inputs(self, *notes: Note) -> Inputs:
         """As prompts/inquiry.md shows them."""

@@ -120,7 +120,8 @@ def next_move(run: Run) -> Move | None:
     """None when the run is at rest: only an event can move it on."""
     if run.closed or (run.wait and run.wait.cause == "cancelled"):
         return None
-    if role := next(filter(run.questioned, get_args(Judge)), None):
+    role = next(filter(run.questioned, get_args(Judge)), None)
+    if role and not (run.is_building and run.at.called_off):
         return Reconsider(role)
     return None if run.wait or run.is_overridden else _work(run)
 
@@ -173,7 +174,7 @@ def _size(run: Run) -> Move | None:
 
 def _attend(run: Run) -> Move | None:
     """A conflict comes first. A wish about code waits until all the code is there."""
-    if not (run.is_own and run.may_push):
+    if not (run.is_tended and run.may_push):
         return None
     if run.at.conflicts:
         return Merge()

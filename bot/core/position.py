@@ -1,5 +1,6 @@
 """A run as the outside world has it: where its change stands, and what people have been shown."""
 
+from bot.core.events import Proposal
 from bot.core.values import Request, Span, Value
 
 
@@ -20,6 +21,10 @@ class Position(Value):
     conflicts: tuple[str, ...] = ()  # with the base branch, on Gatecrew's own pull request
     called_off: str | None = None  # why the issue no longer asks for the feature
     issue_edited: bool = False
+
+    @property
+    def proposal(self) -> Proposal:
+        return Proposal(head=self.span.head, base_branch=self.base_branch)
 
 
 class Shown(Value):

@@ -7,6 +7,7 @@ from typing import get_args
 from bot.core.events import Commanded, Proposal
 from bot.core.findings import Finding
 from bot.core.gates import MAX_CYCLES
+from bot.core.outbox import Draft
 from bot.core.people import Decision, Override, Remark
 from bot.core.run import Run
 from bot.core.submissions import Assessment
@@ -18,21 +19,29 @@ from bot.core.wording import capitalised, who
 MAX_REASON = 1_000
 # The others are facts, such as a test that fails, and so for an override.
 _DISMISSIBLE = (*get_args(Judge), "static")
-_IDS = re.compile(r"(?:`?[a-z]{1,2}\d+\b`?[\s,:]*)*", re.IGNORECASE)
+_ID = r"`?[a-z]{1,2}\d+\b`?"
+_IDS = re.compile(rf"(?:{_ID}(?:\s*,\s*{_ID})*)?[\s,:]*", re.IGNORECASE)
 
 
 def dismissed(run: Run, remark: Remark, in_thread_of: str | None) -> Run:
-    """`dismiss C2 R1 why`, or in a finding's thread just `dismiss why`."""
+    """`dismiss C2, R1 why`. In a finding's thread it is that one, whatever the reason names."""
     listed = _IDS.match(remark.text)
     assert listed
-    ids = dict.fromkeys(re.findall(r"\w+", listed[0].upper()) or filter(None, [in_thread_of]))
-    reason = clip(remark.text[listed.end() :].strip(), MAX_REASON)
+    ids, reason = re.findall(r"\w+", listed[0].upper()), remark.text[listed.end() :]
+    if in_thread_of and ids != [in_thread_of]:
+        ids, reason = [in_thread_of], remark.text
+    reason = clip(reason.strip(), MAX_REASON)
     if objection := _why_not_dismissed(run, ids, reason):
         return run.responding([remark], f"Nothing was dismissed. {objection}")
     closing = {"dismissal": Decision(by=remark.by, reason=reason), "settled_at": run.at.span.head}
     after = run.with_each(
         lambda item: item.but(**closing, remarks=()) if item.id in ids and item.open else item
     )
+    if isinstance(draft := run.outbox, Draft) and not draft.sent:
+        answered = {answer.id for commit in draft.commits for answer in commit.answers}
+        if answered & {*ids}:  # no one wants that fix now
+            is_held = run.wait and run.wait.cause == "permission"
+            after = after.but(outbox=None, wait=None if is_held else run.wait)
     after = _cleared(run, after, f"Its last blocker was dismissed by {remark.by}.")
     return after.responding([remark], f"Dismissed {', '.join(ids)}, for good. {_left(after)}")
 
@@ -61,11 +70,7 @@ def overridden(run: Run, remark: Remark, event: Commanded) -> Run:
     elif shown and event.at < shown.at:
         objection = "The pull request changed after you wrote. Look at it, then ask again."
     else:
-        proposal = (
-            shown.proposal
-            if shown
-            else Proposal(head=run.at.span.head, base_branch=run.at.base_branch)
-        )
+        proposal = shown.proposal if shown else run.at.proposal
         return override(run, remark.by, remark.text, proposal).responding(
             [remark],
             f"The check is overridden for `{proposal.head[:7]}` alone, and says by whom and why. "

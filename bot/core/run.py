@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from pydantic import Field
 
-from bot.core.events import PLAN_LABEL, Proposal
+from bot.core.events import PLAN_LABEL
 from bot.core.evidence import Evidence
 from bot.core.findings import Finding
 from bot.core.gates import REVIEW, Gate, Verdict, Version, validators_of
@@ -81,6 +81,7 @@ class Run(Value):
     just_asked: bool = False  # a command came in for this turn
     admitted: bool = True  # the latest change came from, or was let in by, a writer
     taken_over: bool = False
+    hands_off: bool = False  # told to start nothing more unasked
     leave: Leave = Leave()
     labels: frozenset[str] = frozenset()  # those that steer a feature
     answers: tuple[str, ...] = ()
@@ -125,13 +126,22 @@ class Run(Value):
 
     @property
     def may_push(self) -> bool:
-        is_called_for = self.is_own and bool(self.wishes or self.at.conflicts)
+        is_called_for = self.is_tended and bool(self.wishes or self.at.conflicts)
         return (self.is_building or self.leave.given or is_called_for) and not self.at.unpushable
 
     @property
     def is_own(self) -> bool:
         """Whether the pull request is Gatecrew's, finished or not."""
         return self.kind == "feature" and not self.taken_over
+
+    @property
+    def is_tended(self) -> bool:
+        return self.is_own and (self.is_building or not self.hands_off)
+
+    @property
+    def is_own_head(self) -> bool:
+        head = self.at.span.head
+        return self.is_sealed or any(head in part.commits for part in self.parts.values())
 
     @property
     def wishes(self) -> tuple[Finding, ...]:
@@ -147,10 +157,7 @@ class Run(Value):
 
     @property
     def is_overridden(self) -> bool:
-        if not (self.override and self.position):
-            return False
-        here = Proposal(head=self.at.span.head, base_branch=self.at.base_branch)
-        return self.override.proposal == here
+        return bool(self.override and self.position and self.override.proposal == self.at.proposal)
 
     def questioned(self, role: Validator) -> tuple[Finding, ...]:
         """The role's findings on which a person awaits its answer."""

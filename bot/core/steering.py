@@ -29,8 +29,10 @@ _REFUSED = "A commit with a new dependency or a protected path was not approved.
 def concerns(run: Run | None, event: events.Event) -> bool:
     """Whether the event could change the run, and so whether its sender is worth checking."""
     match event:
-        case events.IssueEdited() | events.IssueWithdrawn() | events.BaseMoved():
+        case events.IssueEdited() | events.BaseMoved():
             return False  # the turn that follows sees what has changed
+        case events.IssueWithdrawn():
+            return bool(run and run.is_own and run.finished)  # an unfinished one's turn sees it
         case events.Replied():
             return bool(run and run.questions and not run.parts and not run.outbox)
         case events.Steered():
@@ -50,6 +52,8 @@ def heed(run: Run | None, event: events.Event, *, authorised: bool, new_id: str)
         return _pull_changed(run or new_review(new_id, event.number), event)
     if run and isinstance(event, events.ChecksChanged):
         return checks_changed(run)
+    if run and isinstance(event, events.IssueWithdrawn):
+        return run.but(hands_off=True, leave=Leave())
     if not authorised:
         # A label is only as good as whoever put it on last.
         if run and isinstance(event, events.FixLabelled):
@@ -67,11 +71,10 @@ def heed(run: Run | None, event: events.Event, *, authorised: bool, new_id: str)
 def _ruled(run: Run, event: events.Event) -> Run | None:
     """None if the event is no word on the run's findings or its check."""
     match event:
-        case events.Remarked(finding=str(name)):
+        case events.Remarked(finding=str(name)) if not run.is_own or _is_open(run, name):
             return rulings.questioned(run, name, _remark(event))
         case events.Remarked():
-            is_free = _waits_for(run, "approval", "deadlock", "no_evidence", "ci")
-            return wished(resumed(run) if is_free else run, _remark(event), event)
+            return _wished(run, event)
         case events.SkipLabelled():
             reason = f"The label {events.SKIP_LABEL} was put on."
             return rulings.override(run, event.sender, reason, event.proposal)
@@ -84,19 +87,30 @@ def _ruled(run: Run, event: events.Event) -> Run | None:
     return None
 
 
+def _is_open(run: Run, name: str) -> bool:
+    return any(finding.id == name and finding.open for finding in run.findings)
+
+
+def _wished(run: Run, event: events.Remarked) -> Run:
+    remark, is_free = _remark(event), _waits_for(run, "approval", "deadlock", "no_evidence", "ci")
+    run = wished((resumed(run) if is_free else run).but(hands_off=False), remark, event)
+    if not (run.wait or run.is_overridden):
+        return run
+    text = "This is on the list, but the work is stopped. The check says how to go on."
+    return run.responding([remark.but(id=f"{remark.id} noted")], text)
+
+
 def _remark(event: events.Commanded | events.Remarked) -> Remark:
     spot = Spot(number=event.number, thread=event.thread)
     return Remark(by=event.sender, text=event.text, spot=spot, id=str(event.comment))
 
 
 def _cancelled(run: Run, event: events.Commanded) -> Run:
-    """A result that has been reached stands. Leave to push does not."""
-    run, remark = run.but(leave=Leave()), _remark(event)
+    """A result that has been reached stands."""
+    remark = _remark(event)
     if run.closed or (run.position and not (run.wait or next_move(run) or run.awaits_ci)):
-        return run.responding(
-            [remark],
-            "No review or fix is under way here, and none will start unasked until the next push.",
-        )
+        text = "Nothing is under way. A new push is still reviewed, but not mended unless you ask."
+        return run.but(hands_off=True, leave=Leave()).responding([remark], text)
     reason = f"{event.sender} cancelled the work."
     run = stopped(run.but(ci_wait=None, just_asked=False), "cancelled", reason, event.at)
     return run.responding(
@@ -116,7 +130,7 @@ def _told(run: Run, event: events.Event) -> Run:
             return _asked(run, event).but(declined=_NOTHING_WAITING)
         case events.Commanded(verb="approve"):
             return approved(_asked(run, event), event.sender)
-    run = _asked(run, event).but(just_asked=True, override=None)
+    run = _asked(run, event).but(just_asked=True, override=None, hands_off=False)
     match event:
         case events.Commanded(verb="fix"):
             return run.but(leave=run.leave.but(by_command="asked"), wait=None)
@@ -160,7 +174,7 @@ def _labelled(run: Run | None, event: events.FeatureLabelled, new_id: str) -> Ru
     if run and not run.closed:
         unpushed_work = run.outbox and run.request == event.request
         if run.parts or unpushed_work or not run.wait:
-            return resumed(run).but(taken_over=False)
+            return resumed(run).but(taken_over=False, hands_off=False)
     # So that the new run takes off a label that the old one set.
     shown = Shown(labelled=run.shown.labelled if run else False)
     return new_feature(new_id, event.request, event.number).but(shown=shown)

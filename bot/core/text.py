@@ -9,7 +9,7 @@ _FENCED = re.compile(
 )
 _CODE_SPAN = re.compile(r"((?<!`)`[^`\n]+`(?!`))")
 # A line of dashes and colons would start a table, whose pipes cut through code spans.
-_MARKUP = re.compile(r"[\\`<\[\]&|~$]|^[#>=]|(?<![^\s:])-(?=[-:]*[ \t]*$)", re.MULTILINE)
+_MARKUP = re.compile(r"[\\`<\[\]&|~$]|^[#>=]|(?<![^\s:])-(?=[-:]*[ \t]*\n)", re.MULTILINE)
 # Where GitHub would see a mention, an issue reference, a link or one of our commands.
 _TRIGGER = re.compile(r"@(?=\w)|#(?=\d)|gh-(?=\d)|:(?=//)|www(?=\.)|/(?=gatecrew)", re.I)
 _ZERO_WIDTH_SPACE = "\u200b"
@@ -41,9 +41,9 @@ def escape_line(text: str) -> str:
 
 
 def _escape_prose(prose: str) -> str:
-    pieces = _CODE_SPAN.split(prose.strip())
+    pieces = _CODE_SPAN.split(f"{prose.strip()}\n")
     pieces[::2] = [_MARKUP.sub(r"\\\g<0>", inert(piece)) for piece in pieces[::2]]
-    return "".join(pieces)
+    return "".join(pieces).removesuffix("\n")
 
 
 def fenced(code: str, language: str = "") -> str:

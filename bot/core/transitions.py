@@ -8,6 +8,7 @@ from bot.core.gates import Gate
 from bot.core.leave import Leave
 from bot.core.moves import next_move
 from bot.core.outbox import Commit, Draft, Round
+from bot.core.people import Announcement
 from bot.core.position import Position
 from bot.core.rounds import assessed
 from bot.core.run import Cause, Part, Run, Wait
@@ -36,6 +37,8 @@ def located(run: Run, position: Position) -> Run:
             run = run.with_gate(gate, verdict=None, seen=None)
     if position.called_off and run.pull and run.just_asked:
         run = run.but(taken_over=True)
+    if run.closed and run.just_asked:
+        run = declined(run, "This pull request is closed. Reopen it to go on.")
     if FIX_LABEL not in position.labels:
         run = run.but(leave=run.leave.but(by_label="none"))
     return run.but(outbox=None) if isinstance(run.outbox, Draft) and not run.may_push else run
@@ -85,12 +88,16 @@ def _unjudged(run: Run, gates: Sequence[Gate]) -> Run:
 
 
 def pushed(run: Run, draft: Draft, pull: int | None) -> Run:
+    # After a merge the gates are seen through again, unless a person's commit had not passed them.
+    may_mend = run.is_own_head or run.has_passed(*run.gates)
     position = run.at.but(span=run.at.span.but(head=draft.span.head))
+    first = Announcement(proposal=position.proposal, at=draft.made_at)
+    run = run.but(announced=run.announced or first)
     run = run.but(position=position, pull=pull, outbox=None, granted=run.granted | draft.manifests)
     for commit in draft.commits:
         run = granted(_answered(run, commit.subject, commit.answers), commit.answers, commit.id)
         if commit.merges:
-            leave = run.leave.but(by_command="under_way")  # until the gates have passed again
+            leave = run.leave.but(by_command="under_way") if may_mend else run.leave
             run = _upon(run.but(position=run.at.but(conflicts=()), leave=leave), commit.merges)
         if commit.subject == QUALITY:
             run = run.but(seal=draft.span)

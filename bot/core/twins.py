@@ -29,8 +29,10 @@ def twin_of(new: Finding, earlier: Iterable[Finding]) -> Finding | None:
 
 
 def is_repeat(new: Finding, twin: Finding) -> bool:
-    """Whether a twin is so plainly the same that it can be left out."""
-    return new.quote.split() == twin.quote.split() or _likeness(new, twin) >= ALIKE_APART
+    """Whether a blocker is so plainly the same that it can be left out."""
+    has_same_line = bool(new.quote.strip()) and new.quote.split() == twin.quote.split()
+    is_alike = has_same_line or _likeness(new, twin) >= ALIKE_APART
+    return twin.severity == "blocking" and is_alike
 
 
 def _is_near(one: Finding, other: Finding) -> bool:

@@ -1,5 +1,6 @@
 """The base of every value that is stored or passed between steps."""
 
+from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -51,3 +52,7 @@ def explain(error: ValidationError) -> str:
         reason = fault["msg"].removeprefix("Value error, ")
         faults.append(f"{place}: {reason}" if place else reason)
     return "; ".join(faults)
+
+
+def model_of(speaker: Speaker, models: Mapping[RoleName, str]) -> str:
+    return next((models[role] for role in models if role == speaker), models["analyst"])

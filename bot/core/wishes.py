@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bot.core.events import Remarked
 from bot.core.findings import Finding, next_id
 from bot.core.hidden import visible
+from bot.core.moves import subject_in_hand
 from bot.core.people import Remark
 from bot.core.run import Run
 from bot.core.subjects import CHANGE
@@ -16,14 +17,17 @@ MAX_CHARACTERS = 10_000
 
 def wished(run: Run, remark: Remark, event: Remarked) -> Run:
     text = visible(remark.text)
-    subject = next((name for name, path in run.documents.items() if path == event.path), CHANGE)
-    thread = [item for item in run.findings if event.thread and item.key == str(event.thread)]
+    # A review's body is about whatever is in hand.
+    about = event.path or run.documents.get(str(run.position and subject_in_hand(run)))
+    subject = next((name for name, path in run.documents.items() if path == about), CHANGE)
+    key = str(event.thread or event.comment)
+    thread = [item for item in run.findings if item.key == key or item.id == event.finding]
     before = "".join(
         f"Earlier in this thread: {item.body}\n\n{item.answer}\n\n" for item in thread[-1:]
     )
     wish = Finding(
         id=next_id(run.findings, "person"),
-        key=str(event.thread or event.comment),
+        key=key,
         role="person",
         subject=subject,
         severity="minor",

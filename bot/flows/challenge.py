@@ -9,7 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from bot.agents.roles import VERIFIER, Role, rebutting
+from bot.agents.role import Role
+from bot.agents.roles import VERIFIER, rebutting
 from bot.analysis.house_rules import read_house_rules
 from bot.analysis.project import read_config
 from bot.analysis.reproduction import attempt

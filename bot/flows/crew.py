@@ -13,7 +13,7 @@ from bot.core.errors import GatecrewError
 from bot.core.outbox import Draft, Round
 from bot.core.position import Position, Shown
 from bot.core.run import Run
-from bot.core.values import Request, RoleName
+from bot.core.values import Request, Speaker, model_of
 from bot.workspace.repository import Author, Repository
 
 T = TypeVar("T")
@@ -80,10 +80,10 @@ class Crew:
         trusted = run.at.trusted
         return self.repository(run).with_texts(trusted, run.granted) if run.granted else trusted
 
-    def model(self, config: RepositoryConfig, role: RoleName) -> str:
-        return config.models.get(role, self.policy.models[role])
+    def model(self, config: RepositoryConfig, role: Speaker) -> str:
+        return model_of(role, self.policy.models | config.models)
 
-    def account(self, run: Run, role: RoleName, phase: str) -> Account:
+    def account(self, run: Run, role: Speaker, phase: str) -> Account:
         """Fixes to a person's pull request share one cap, and each commit's review has its own."""
         if run.kind == "feature" or role == "developer":
             return Account(run=run.id, name="feature", cap=self.policy.feature_cap, phase=phase)

@@ -116,6 +116,12 @@ class GitHubPublisher:
     def read_ci(self, run: Run) -> CiReport:
         head = run.at.span.head
         report = read_ci(self.github, head, run.at.span.base)
+        if run.at.base_tip != run.at.span.base and report.failures and not report.pending:
+            # A job may test the merge with the base's tip, and so meet a newer fault of the base's.
+            at_tip = read_ci(self.github, head, run.at.base_tip).failures
+            newer = {failure.name for failure in at_tip if failure.on_base}
+            failures = (f.but(on_base=f.on_base or f.name in newer) for f in report.failures)
+            report = report.but(failures=tuple(failures))
         # Workflows that run only on pull requests leave nothing on the base.
         has_workflows = self.remote.obtain(head).entries(head, WORKFLOWS)
         return report.but(is_expected=report.is_expected or bool(has_workflows))

@@ -6,7 +6,7 @@ from functools import cache
 
 from bot.core import admission, routing, steering
 from bot.core.errors import GatecrewError, OutageError
-from bot.core.events import ChecksChanged, Commanded, Event, Proposal, PullChanged
+from bot.core.events import ChecksChanged, Commanded, Event, IssueWithdrawn, Proposal, PullChanged
 from bot.core.quiet import seconds_to_wait
 from bot.core.run import Run
 from bot.core.text import digest
@@ -76,7 +76,9 @@ def _heeded(
     event = sorting.with_finding(github, run, letter.event)
     if not steering.concerns(run, event) or _is_own_opening(github, event):
         return run
-    authorised = isinstance(event, PullChanged | ChecksChanged) or github.may_write(event.sender)
+    authorised = isinstance(
+        event, PullChanged | ChecksChanged | IssueWithdrawn
+    ) or github.may_write(event.sender)
     new_id = digest(letter.delivery)[:12]
     run = steering.heed(run, event, authorised=authorised, new_id=new_id)
     if not run and authorised and isinstance(event, Commanded):

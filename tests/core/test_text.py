@@ -42,7 +42,7 @@ def test_no_table_can_cut_through_a_code_span():
 
 
 def test_code_is_kept_as_it_was_written():
-    text = "Use `@cache` on `a[0] < b`:\n\n```python\n@cache\ndef f(): ...  #1\n```"
+    text = "Use `@cache` on `a[0] < b`:\n- `x`\n\n```python\n@cache\ndef f(): ...  #1\n```"
 
     assert escape(text) == text
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.simulator.model.replies import thinking_only
-from tests.support.cast import finding, priced, verdict, verification
+from bot.simulator.model.replies import thinking_only, together
+from tests.support.cast import finding, priced, verdict, verification, work, writing
 
 CHEAP = finding("The price is far too cheap")
 
@@ -148,3 +148,55 @@ def test_an_override_is_recorded_and_holds_for_one_commit(world, cast, pull, rea
     cast.critic.rejects(holds=["C1"])
     pushed(world, priced(3))
     assert pull.check.conclusion == "failure"
+
+
+@pytest.mark.parametrize(
+    ("in_thread", "words", "left"),
+    [
+        (True, "R1 covers it", "R1"),
+        (False, "C1 R1 is the real one", "R1"),
+        (False, "C1, r1 no", ""),
+    ],
+)
+def test_a_reason_may_name_a_finding_without_dismissing_it(world, cast, in_thread, words, left):
+    cast.critic.rejects(CHEAP)
+    cast.reviewer.rejects(finding("Unsafe"))
+    pull = world.pull_request()
+
+    if in_thread:
+        replied(world, pull.threads[0], f"/gatecrew dismiss {words}")
+    else:
+        world.says(pull, f"/gatecrew dismiss {words}")
+
+    assert [thread.resolved for thread in pull.threads] == [True, not left]
+
+
+def test_a_dismissed_minor_finding_buries_no_blocker(world, cast):
+    cast.critic.approves(finding("The export endpoint has no docstring", "minor", line=None))
+    cast.critic.rejects(finding("The export endpoint has no authentication", line=None))
+    cast.reviewer.script.always(verdict("approved"))
+    pull = world.pull_request()
+    world.says(pull, "/gatecrew dismiss C1 no need")
+
+    pushed(world, priced(3))
+
+    assert pull.check.conclusion == "failure"
+
+
+def test_a_fix_for_a_finding_that_was_dismissed_meanwhile_is_not_pushed(world, cast, pull):
+    def meanwhile(request):
+        world.maintainer.comments(pull, "/gatecrew dismiss C1 it is a sale")
+        world.hub.flush()
+        return together(*writing(priced(3)), work(fixes=["C1"]))
+
+    cast.developer.then(meanwhile)
+
+    world.says(pull, "/gatecrew fix")
+
+    assert (world.own_pushes, pull.check.conclusion) == ([], "success")
+
+
+def test_a_command_on_a_closed_pull_request_is_answered(world, pull):
+    world.maintainer.closes(pull)
+
+    assert "is closed" in answer_to(world, pull, "/gatecrew review")

@@ -5,7 +5,7 @@ import pytest
 from bot.simulator.model.replies import together
 from bot.workspace.sandbox import Bubblewrap
 from tests.support.cast import handed_in, priced, verdict, work, writing
-from tests.support.feature import NOTES, task, unit
+from tests.support.feature import NOTES, SPEC, spec, task, unit
 
 LOG = "2027-01-01T00:00:00.0000000Z ##[error]shop.py:2: the price must be odd\n"
 
@@ -165,11 +165,54 @@ def test_with_no_sandbox_ci_is_the_evidence(world, cast, monkeypatch, with_ci, c
     world.settle()
 
 
-def test_cancel_leaves_a_result_that_was_reached(world, pull):
-    world.says(pull, "/gatecrew cancel")
+def test_ci_stops_being_the_evidence_when_a_late_check_fails(world, cast, monkeypatch, with_ci):
+    monkeypatch.setattr(Bubblewrap, "unavailable", "This host has no sandbox.")
+    world.restart()
+    with_ci(world.repo.tip("main"), "failure", log=LOG)
+    cast.developer.writes(priced(2))
+    world.feature()
+    world.repo.ci.status(world.pull.head, "licence", "success")
+    world.settle()
+    assert world.pull.check.title.endswith("the repository's CI passes")
 
-    assert "No review or fix is under way" in pull.comments[-1].body
-    assert pull.check.conclusion == "success"
+    with_ci(world.pull.head, "failure", log=LOG)
+
+    assert world.pull.check.title == "Needs a person: no tests ran"
+
+
+def test_a_failure_that_the_base_has_since_gained_is_not_chased(world, cast, sandbox, with_ci):
+    cast.developer.writes(priced(2))
+    world.feature()
+    with_ci(world.maintainer.pushes("main", {"news.txt": "Broken.\n"}), "failure", log=LOG)
+
+    with_ci(world.pull.head, "failure", log=LOG)
+
+    assert (world.pull.check.conclusion, len(world.own_pushes)) == ("success", 1)
+
+
+@pytest.mark.parametrize("how", ["cancel", "unlabel"])
+def test_a_finished_feature_that_is_called_off_keeps_its_result_and_is_left_alone(world, pull, how):
+    if how == "cancel":
+        world.says(pull, "/gatecrew cancel")
+    else:
+        world.maintainer.unlabels(world.repo.issues[1], "gatecrew")
+
+    world.maintainer.pushes("main", priced(5))
+    world.settle()
+
+    assert (pull.check.conclusion, len(world.own_pushes)) == ("success", 1)
+
+
+def test_a_review_of_a_held_spec_goes_to_its_writer(world, cast, stages):
+    stages.spec()
+    world.feature(labels=["gatecrew:plan"])
+    cast.analyst.writes({SPEC: spec("It works well.")}, fixes=["H1"])
+
+    world.maintainer.reviews(world.pull, "Say that it works well.")
+    world.settle()
+
+    assert f"Dealt with in {world.pull.head}" in world.pull.comments[-1].body
+    assert world.pull.check.title == "Needs a person: a document awaits approval"
 
 
 def test_what_a_merge_brings_in_is_not_taken_for_a_task(world, cast, stages):
