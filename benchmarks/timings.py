@@ -17,6 +17,7 @@ from pathlib import Path
 
 from bot.simulator.github import GitHub, Repository
 from bot.simulator.model import MessagesApi
+from tests.support.advisers import with_advisers
 from tests.support.cast import FILES, Cast, verdict
 from tests.support.feature import PROJECT, Stages, spec, task, unit
 
@@ -71,6 +72,15 @@ def full_flow(cast: Cast, folder: str) -> None:
     stages.built().built("T2", "store").built("T3", "page").notes().passed()
 
 
+def handoff(cast: Cast) -> None:
+    cast.generalist.transfers("legal")
+    cast.legal.answers()
+
+
+def report(cast: Cast) -> None:
+    cast.supervisor.has_written(cast.writer, "Every price is one [shop.py:2].")
+
+
 def slow_down(hub: GitHub) -> None:
     answer = hub.web.wsgi_app
     hub.web.wsgi_app = lambda *request: (time.sleep(GITHUB_SECONDS), answer(*request))[1]
@@ -119,6 +129,10 @@ def measure(
         person.pushes(*push, **options)
         return seconds_until(lambda: pull.check and pull.check.conclusion == "success")
 
+    def until_answered(command: str) -> float:
+        asked = person.comments(pull, f"/gatecrew {command}")
+        return seconds_until(lambda: pull.comments[-1] is not asked)
+
     person.pushes(branch, change := edited(files, seed))
     requests, pull = len(hub.exchanges), person.opens_pull(branch)
     yield "Webhook to posted review, s", seconds_until(lambda: pull.reviews)
@@ -129,6 +143,11 @@ def measure(
     person.pushes("main", {"news.txt": f"{seed}\n"})
     rebase = {"start": "main", "force": True}
     yield "A rebase to green, s", until_green_after(branch, change, **rebase)
+    yield "`status` to its reply, s", until_answered("status")
+    handoff(cast)
+    yield "`ask` to its answer, one transfer, s", until_answered("ask Which licence?")
+    report(cast)
+    yield "`research` to its report, s", until_answered("research Prices")
     quick_path(cast)
     yield "Label to ready, quick path, s", until_ready()
     if seed % REPEATS == REPEATS - 1:  # the longest by far, and so timed once
@@ -140,6 +159,10 @@ def measure(
         subprocess.run(["git", "clone", "-q", repo.path, clone], check=True)
         here = f"--repo={clone}"
         yield "`gatecrew review`, s", command("review", here, f"--head=origin/{branch}")
+        handoff(cast)
+        yield "`gatecrew ask`, s", command("ask", "Which licence?", here)
+        report(cast)
+        yield "`gatecrew research`, s", command("research", "Prices", here)
         quick_path(cast)
         yield "`gatecrew build`, quick path, s", command("build", "Small", here)
         full_flow(cast, "large")
@@ -152,7 +175,7 @@ def main() -> None:
         GitHub(Path(folder, "github")) as hub,
         MessagesApi() as api,
     ):
-        cast = Cast(api)
+        cast = with_advisers(Cast(api))
         for judge in (cast.critic, cast.reviewer):
             judge.script.always(verdict("approved"))
         slow_down(hub)

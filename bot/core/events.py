@@ -201,7 +201,8 @@ class Command(NamedTuple):
 
 def command_in(comment: str) -> Command | None:
     """A command opens its comment, so one in a quotation or a code block is not obeyed."""
-    if not (match := _COMMAND.match(comment)):
+    # Pasting and completing a name leave no-break spaces.
+    if not (match := _COMMAND.match(comment.replace("\xa0", " "))):
         return None
     verb = cast(Verb, (match["verb"] or "help").lower())
     return Command(verb, comment[match.end() :].strip(), match["name"] and match["name"].lower())

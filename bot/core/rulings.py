@@ -10,7 +10,7 @@ from bot.core.gates import MAX_CYCLES
 from bot.core.outbox import Draft
 from bot.core.people import Decision, Override, Remark
 from bot.core.run import Run
-from bot.core.submissions import Assessment
+from bot.core.submissions import Assessment, Confirmation
 from bot.core.text import clip, counted
 from bot.core.transitions import resumed
 from bot.core.values import Judge
@@ -99,7 +99,6 @@ def questioned(run: Run, name: str, remark: Remark) -> Run:
 
 def reconsidered(run: Run, role: Judge, said: Assessment | str) -> Run:
     """The role's answer to each remark on its findings, or why it gave none."""
-    after, head = run, run.at.span.head
     rulings = {} if isinstance(said, str) else {item.id: item for item in said.confirmations}
 
     def ruled(item: Finding) -> Finding:
@@ -107,38 +106,34 @@ def reconsidered(run: Run, role: Judge, said: Assessment | str) -> Run:
             return item
         if not (ruling := rulings.get(item.id)):
             return item.but(remarks=())
-        closed = {"settled_at": head, "withdrawn": ruling.status == "withdrawn"}
+        closed = {"settled_at": run.at.span.head, "withdrawn": ruling.status == "withdrawn"}
         item = item.but(remarks=(), reply=ruling.note, reconsidered_in=run.rounds)
         return item if ruling.status == "open" else item.but(**closed)
 
     after = _cleared(run, run.with_each(ruled), "Approved, on a second look.")
     for finding in run.questioned(role):
-        if ruling := rulings.get(finding.id):
-            verb = {"open": "holds", "withdrawn": "withdraws", "settled": "settles"}[ruling.status]
-            way_out = "To overrule it, reply `/gatecrew dismiss` and your reason."
-            text = f"**{capitalised(who(role))} {verb} {finding.id}.** {ruling.note}\n\n"
-            text += way_out if ruling.status == "open" else _left(after)
-        else:
-            text = f"{finding.id} stands for now. {said} Reply again, or `/gatecrew dismiss` it."
-        after = after.responding(
-            [finding.remarks[-1].but(id=f"{finding.remarks[-1].id} {role}")], text
-        )
+        remark, ruling = finding.remarks[-1], rulings.get(finding.id)
+        no_answer = f"{finding.id} stands for now. {said} Reply again, or `/gatecrew dismiss` it."
+        text = _answer(role, ruling, after) if ruling else no_answer
+        after = after.responding([remark.but(id=f"{remark.id} {role}")], text)  # each role answers
     return after
+
+
+def _answer(role: Judge, ruling: Confirmation, run: Run) -> str:
+    verb = {"open": "holds", "withdrawn": "withdraws", "settled": "settles"}[ruling.status]
+    way_out = "To overrule it, reply `/gatecrew dismiss` and your reason."
+    what_next = way_out if ruling.status == "open" else _left(run)
+    return f"**{capitalised(who(role))} {verb} {ruling.id}.** {ruling.note}\n\n{what_next}"
 
 
 def _cleared(before: Run, run: Run, note: str) -> Run:
     """A gate that refused this very version, only for what has now been let go, has passed."""
     for gate in before.gates:
-        if (
-            (verdict := before.verdict_on(gate))
-            and before.is_blocked(gate)
-            and not run.is_blocked(gate)
-        ):
-            run = run.with_gate(gate, verdict=verdict.but(approved=True, note=note))
-        if gate.validator == "score" and before.open_findings(
-            *before.gates_of(gate.subject)
-        ) != run.open_findings(*run.gates_of(gate.subject)):
-            run = run.with_gate(gate, verdict=None)
+        if len(run.open_findings(gate)) == len(before.open_findings(gate)):
+            continue
+        run = run.with_gate(run.gate(gate.subject, "score"), verdict=None)  # it counts findings
+        if gate.verdict and before.has_refused(gate) and not run.is_blocked(gate):
+            run = run.with_gate(gate, verdict=gate.verdict.but(approved=True, note=note))
     is_stuck = any(gate.cycles >= MAX_CYCLES and run.is_blocked(gate) for gate in run.gates)
     return resumed(run) if run.wait and run.wait.cause == "deadlock" and not is_stuck else run
 

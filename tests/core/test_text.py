@@ -51,6 +51,7 @@ def test_code_is_kept_as_it_was_written():
     ("comment", "verb"),
     [
         ("/gatecrew fix", "fix"),
+        ("/gatecrew\xa0fix", "fix"),
         ("\r\n /GateCrew  Retry.\r\nplease", "retry"),
         ("/gatecrew review when you can", "review"),
         ("/gatecrew fixture", "help"),
