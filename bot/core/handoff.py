@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints
 
 from bot.core.delegation import Note
+from bot.core.events import command_in
 from bot.core.hidden import visible
 from bot.core.text import clip, one_line
 from bot.core.values import Request, Value
@@ -20,7 +21,7 @@ TITLES: dict[Specialist, str] = {
     "technical": "the technical specialist",
 }
 # Where it was asked: among an issue's comments, or in a person's or a finding's review thread.
-Venue = Literal["conversation", "thread", "finding"]
+Venue = Literal["conversation", "finding"]
 
 MAX_TRANSFERS = 5
 MAX_FACTS = 40
@@ -133,16 +134,17 @@ def open_to(route: Sequence[Specialist]) -> list[Specialist]:
 
 
 def takes_up(comment: str, answer: str, app_name: str, venue: Venue) -> bool:
-    """Whether the comment that comes right after an answer is meant for whoever gave it."""
+    """Whether a later comment is meant for whoever gave the answer. Mere talk costs nothing."""
     if venue == "finding":
         return False  # a plain reply there disputes the finding
     lines = comment.splitlines()
     quoted = [line for line in lines if line.lstrip().startswith(">")]
     said = "\n".join(line for line in lines if line not in quoted).strip()
+    if (command := command_in(said)) and command.verb != "help":
+        return False  # under a quotation it is no command, and no question either
     if names := re.findall(r"(?<![\w/])@([\w-]+)", re.sub(r"`[^`]*`", "", said).lower()):
         return app_name.lower() in names
-    quotes_it = any(_is_quotation(line, answer) for line in quoted)
-    return bool(said) and (venue == "thread" or quotes_it)
+    return bool(said) and any(_is_quotation(line, answer) for line in quoted)
 
 
 def _is_quotation(line: str, answer: str) -> bool:

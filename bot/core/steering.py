@@ -109,7 +109,10 @@ def _cancelled(run: Run, event: events.Commanded) -> Run:
     """A result that has been reached stands."""
     remark = _remark(event)
     if run.closed or (run.position and not (run.wait or next_move(run) or run.awaits_ci)):
-        text = "Nothing is under way. A new push is still reviewed, but not mended unless you ask."
+        text = (
+            "No review or fix was under way, and any `ask` or `research` here is stopped. "
+            "A new push is still reviewed, but not mended unless you ask."
+        )
         return run.but(hands_off=True, leave=Leave()).responding([remark], text)
     reason = f"{event.sender} cancelled the work."
     run = stopped(run.but(ci_wait=None, just_asked=False), "cancelled", reason, event.at)

@@ -12,6 +12,8 @@ _CODE_SPAN = re.compile(r"((?<!`)`[^`\n]+`(?!`))")
 _MARKUP = re.compile(r"[\\`<\[\]&|~$]|^[#>=]|(?<![^\s:])-(?=[-:]*[ \t]*\n)", re.MULTILINE)
 # Where GitHub would see a mention, an issue reference, a link or one of our commands.
 _TRIGGER = re.compile(r"@(?=\w)|#(?=\d)|gh-(?=\d)|:(?=//)|www(?=\.)|/(?=gatecrew)", re.I)
+# GitHub would offer such a block as a commit, or draw it, with any links that it has.
+_MORE_THAN_CODE = re.compile("suggestion|mermaid|math|geojson|topojson|stl", re.I)
 _ZERO_WIDTH_SPACE = "\u200b"
 
 
@@ -29,8 +31,7 @@ def escape(text: str) -> str:
     """Markdown that keeps the text's code and emphasis, and has no HTML, link or mention."""
     text, blocks, done = printable(text), [], 0
     for block in _FENCED.finditer(text):
-        # GitHub would offer a `suggestion` block as a commit, and nothing has checked it.
-        language = "" if "suggestion" in block["language"].lower() else block["language"]
+        language = "" if _MORE_THAN_CODE.search(block["language"]) else block["language"]
         blocks += [_escape_prose(text[done : block.start()]), fenced(block["code"], language)]
         done = block.end()
     return "\n\n".join(filter(None, [*blocks, _escape_prose(text[done:])]))

@@ -11,8 +11,7 @@ from bot.core.values import Value
 
 NOT_LEGAL_ADVICE = "This is not legal advice. Ask a lawyer before you rely on it."
 _HOW: dict[Venue, str] = {
-    "conversation": "quote this answer in the next comment, or use `/gatecrew ask` again",
-    "thread": "reply here",
+    "conversation": "quote this answer in a comment, or use `/gatecrew ask` again",
     "finding": "use `/gatecrew ask` again",
 }
 

@@ -55,7 +55,7 @@ def nothing_runs(event: Commanded) -> str:
     else:
         state, start = "Nothing is being built here", f"add the label `{events.FEATURE_LABEL}`"
     outcome = {
-        "status": ".",
+        "status": ". Any `ask` or `research` replies by itself, with its cost.",
         "cancel": ", and any `ask` or `research` that was under way is stopped.",
     }.get(event.verb, f", so `{event.verb}` did nothing.")
     return (

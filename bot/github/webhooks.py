@@ -55,7 +55,7 @@ def _on_issue(payload: Json, facts: Json) -> Event | None:
         return None
     is_feature = events.FEATURE_LABEL in labels_of(issue)
     is_unlabelled = (action, _label(payload)) == ("unlabeled", events.FEATURE_LABEL)
-    if is_unlabelled or (is_feature and action in ("closed", "deleted", "transferred")):
+    if is_unlabelled or action in ("closed", "deleted", "transferred"):
         return events.IssueWithdrawn(**facts)
     if issue.get("state") != "open":
         return None

@@ -43,15 +43,10 @@ def answer(services: Services, event: Event, bench: Bench) -> None:
 
 
 def is_follow_up(services: Services, event: FollowedUp) -> bool:
-    """Asked of each plain comment as it arrives. After one that is not, none is."""
-    store = Inquiries(services.database, event.origin.id, event.number)
-    last = store.last_word(event.thread)
+    last = Inquiries(services.database, event.origin.id, event.number).last_answer(event.thread)
     if not last or not (sequel := last.sequel):
         return False
-    if takes_up(event.text, "\n".join(last.pages), sequel.app_name, sequel.venue):
-        return True
-    store.interrupt(event.thread)
-    return False
+    return takes_up(event.text, "\n".join(last.pages), sequel.app_name, sequel.venue)
 
 
 def report_on(services: Services, repository: int, number: int) -> str:
@@ -125,12 +120,14 @@ class _Case:
         result = research.research(self.bench, inquiry)
         spend = self.bench.durable.step("spend", Spend, partial(self.bench.ledger.spent, self.name))
         last_line = f"Spent {dollars(spend.cost_usd)}."
-        if result.report and not self.event.on_pull:
+        # One that was cut short, as by `cancel`, must not displace a report that was checked.
+        is_kept = bool(result.report) and result.verdict != "incomplete"
+        if is_kept and not self.event.on_pull:
             last_line += " A feature started on this issue will be given this report."
         return Outcome(
             pages=tuple(pages([*research.as_markdown(result, self._web_url), last_line])),
             # With its verdict and findings, so that a doubted report is read as one.
-            report=research.as_text(result.but(delegations=())) if result.report else "",
+            report=research.as_text(result.but(delegations=())) if is_kept else "",
         )
 
     @property
@@ -167,9 +164,8 @@ class _Case:
         return _Start(inquiry=inquiry, sequel=sequel)
 
     def _venue(self, github: GitHubRepository) -> Venue:
-        if not self.event.thread:
-            return "conversation"
-        return "finding" if github.own_opening(self.event.thread) else "thread"
+        thread = self.event.thread
+        return "finding" if thread and github.own_opening(thread) else "conversation"
 
     def _subject(self, github: GitHubRepository) -> tuple[Span, str, Request]:
         """What to read, the default branch's commit, and the words that it was asked under."""

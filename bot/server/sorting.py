@@ -2,7 +2,6 @@
 
 import re
 
-from bot.core import steering
 from bot.core.events import Commanded, Event, FollowedUp, Mentioned, Remarked, Replied
 from bot.core.run import Run
 from bot.core.signals import CheckEnded, Signal
@@ -31,8 +30,7 @@ def _plain(services: Services, event: Replied | Remarked | FollowedUp) -> Event 
     is_review = isinstance(event, Remarked) and not event.thread
     if is_review or not inquiries.is_follow_up(services, follow_up):
         return None if isinstance(event, FollowedUp) else event
-    run = Runs(services.database, event.origin.id).of(event)
-    return event if isinstance(event, Replied) and steering.concerns(run, event) else follow_up
+    return follow_up
 
 
 def meant(services: Services, event: Event) -> Event | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import sqlalchemy as sa
 
 from bot.core import routing
-from bot.core.events import EVENT, Commanded, Event, Mentioned, Origin
+from bot.core.events import EVENT, Event, Origin
 from bot.core.signals import SIGNAL, GroupQueued, RefHappening, Signal
 from bot.core.values import Value
 from bot.store.database import Connection, Engine, now
@@ -59,13 +59,13 @@ class Inbox:
         return bool(self._letters(inbox.c.key == key, inbox.c.halts, ~inbox.c.handled))
 
     def is_cancelled(self, delivery: str) -> bool:
-        """Whether `cancel` has been said since this delivery, on its issue or pull request."""
+        """Whether work on its issue or pull request has been called off since this delivery."""
         (asked,) = self._letters(inbox.c.delivery == delivery)
         later = self._letters(
             inbox.c.key == self.key(asked.event), inbox.c.halts, inbox.c.sequence > asked.sequence
         )
         return any(
-            isinstance(event, Commanded | Mentioned) and event.number == asked.event.number
+            not isinstance(event, RefHappening) and event.number == asked.event.number
             for event in (letter.event for letter in later)
         )
 

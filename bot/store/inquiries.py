@@ -33,34 +33,26 @@ class Inquiries:
     def save(self, name: str, thread: int | None, outcome: Outcome) -> None:
         if self.load(name):
             return
-        self.interrupt(thread)
         row = inquiries.insert().values(
             **self._place,
             id=name,
             thread=thread,
             outcome=outcome.model_dump_json(),
-            is_last_word=True,
             created_at=now(),
         )
         with self._engine.begin() as connection:
             connection.execute(row)
 
-    def interrupt(self, thread: int | None) -> None:
-        """Something else has been said there."""
-        update = inquiries.update().where(self._is_here, inquiries.c.thread == thread)
-        with self._engine.begin() as connection:
-            connection.execute(update.values(is_last_word=False))
-
     def load(self, name: str) -> Outcome | None:
         return next(iter(self._newest_first(inquiries.c.id == name)), None)
 
-    def last_word(self, thread: int | None) -> Outcome | None:
-        found = self._newest_first(inquiries.c.thread == thread, inquiries.c.is_last_word)
-        return next(iter(found), None)
+    def last_answer(self, thread: int | None) -> Outcome | None:
+        outcomes = self._newest_first(inquiries.c.thread == thread)
+        return next((outcome for outcome in outcomes if outcome.sequel), None)
 
     def memory(self, thread: int | None) -> Memory:
-        outcomes = self._newest_first(inquiries.c.thread == thread)
-        return next((each.sequel.memory for each in outcomes if each.sequel), Memory())
+        last = self.last_answer(thread)
+        return last.sequel.memory if last and last.sequel else Memory()
 
     def report(self) -> str:
         return next((outcome.report for outcome in self._newest_first() if outcome.report), "")

@@ -49,6 +49,8 @@ def test_with_our_label_or_command_in_them_they_become_the_right_events(examples
         ("issues", "labeled", "feature_labelled"),
         ("issue_comment", "created", "commanded"),
         ("issues", "unlabeled", "issue_withdrawn"),
+        ("issues", "deleted", "issue_withdrawn"),
+        ("issues", "transferred", "issue_withdrawn"),
         ("pull_request_review_comment", "created", "commanded"),
         ("check_run", "completed", "check_ended"),
         ("status", None, "check_ended"),

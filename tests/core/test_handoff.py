@@ -61,7 +61,6 @@ def test_memory_is_bounded_and_keeps_the_first_question():
 @pytest.mark.parametrize(
     ("comment", "venue", "expected"),
     [
-        ("And in euros?", "thread", True),
         ("And in euros?", "conversation", False),
         ("And in euros, @Crew?", "conversation", True),
         ("And in euros, @crew?", "finding", False),
@@ -70,8 +69,9 @@ def test_memory_is_bounded_and_keeps_the_first_question():
         (f"> {ANSWER}", "conversation", False),
         (f"> {ANSWER}\n\n@alice can we afford it?", "conversation", False),
         ("> what Alice said before\n\nI agree.", "conversation", False),
-        ("@alice what do you think?", "thread", False),
-        ("Does `@cache` help?", "thread", True),
+        ("@alice what do you think?", "conversation", False),
+        (f"> {ANSWER}\n\nDoes `@cache` help?", "conversation", True),
+        (f"> {ANSWER}\n\n/gatecrew cancel", "conversation", False),
     ],
 )
 def test_only_a_comment_meant_for_the_app_follows_up(comment, venue, expected):

@@ -41,6 +41,10 @@ def test_no_table_can_cut_through_a_code_span():
     assert escape("x\n:-\n`<img src=x> |`") == "x\n:\\-\n`<img src=x> |`"
 
 
+def test_a_diagram_is_shown_as_its_text():
+    assert escape("```mermaid\nclick a b\n```") == "```\nclick a b\n```"
+
+
 def test_code_is_kept_as_it_was_written():
     text = "Use `@cache` on `a[0] < b`:\n- `x`\n\n```python\n@cache\ndef f(): ...  #1\n```"
 

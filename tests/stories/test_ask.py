@@ -83,9 +83,9 @@ def test_follow_ups_keep_the_context_and_chat_costs_nothing(world, cast, issue):
     cast.generalist.answers("The price is one coin.", facts=[FACT]).answers("Two.").answers("Six.")
     world.says(issue, "/gatecrew ask What is the price?")
 
+    world.stranger.comments(issue, "+1")
     world.says(issue, "> price is one coin\n\nAnd doubled?")
     world.says(issue, "Good, let us raise it.")
-    world.says(issue, "> Handled by generalist\n\nWhat a title.")
     world.restart()
     world.says(issue, "/gatecrew ask And tripled?")
 
@@ -114,10 +114,12 @@ def test_a_review_thread_is_a_conversation_of_its_own_about_the_head(world, cast
 
     thread = world.maintainer.comments_on_line(pull, "shop.py", 2, "/gatecrew ask What is this?")
     world.settle()
-    world.maintainer.replies(thread, "Are you sure?")
+    world.maintainer.replies(thread, "@gatecrew are you sure?")
+    world.settle()
+    world.maintainer.replies(thread, "Thanks!")
     world.settle()
 
-    first, _, second = (reply.body for reply in thread.replies)
+    first, _, second, _ = (reply.body for reply in thread.replies)
     assert f"/blob/{pull.head}/shop.py#L2" in first
     assert "Yes." in second
     assert "return 2" in cast.generalist.results[0][0]
@@ -177,3 +179,14 @@ def test_a_reply_that_github_refuses_is_reported(world, cast, issue):
     world.says(issue, "/gatecrew ask What is the price?")
 
     assert "with 422" in replies(world, issue)[0]
+
+
+def test_a_follow_up_is_not_taken_for_the_answer_that_a_feature_awaits(world, cast):
+    cast.sizer.says("questions", questions=["By how much?"])
+    issue = world.feature()
+    cast.generalist.answers("The price is one coin.").answers("It always was.")
+    world.says(issue, "/gatecrew ask What is the price?")
+
+    world.says(issue, "> price is one coin\n\nWhy is that?")
+
+    assert (len(cast.sizer.briefs), "It always was." in issue.comments[-1].body) == (1, True)

@@ -55,7 +55,6 @@ def upgrade() -> None:
         sa.Column("number", sa.Integer, nullable=False),
         sa.Column("thread", sa.BigInteger),
         sa.Column("outcome", sa.Text, nullable=False),
-        sa.Column("is_last_word", sa.Boolean, nullable=False),
         sa.Column("created_at", sa.DateTime, nullable=False),
         sa.Index("ix_inquiries_number", "repository", "number"),
     )
