@@ -28,7 +28,8 @@ from bot.flows import markdown
 from bot.flows.review_text import ReviewText
 from bot.github.api import RefusedError
 from bot.github.ci import read_ci
-from bot.github.repository import GitHubRepository, Issue, Pull
+from bot.github.records import Issue, Pull
+from bot.github.repository import GitHubRepository
 from bot.workspace.merges import merged
 from bot.workspace.remote import Remote
 from bot.workspace.repository import Author, Repository

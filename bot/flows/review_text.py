@@ -13,7 +13,7 @@ from bot.core.text import code_span, counted, dollars, escape_line
 from bot.core.wording import capitalised, cycles_used, files_read, name_of, round_verdict
 from bot.flows import finding_text, markdown
 from bot.flows.paging import folded_away, joined, listed, pages
-from bot.github.repository import LineComment, Review
+from bot.github.records import LineComment, Review
 
 
 @dataclass(frozen=True)

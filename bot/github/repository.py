@@ -3,20 +3,29 @@
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 from urllib.parse import quote, urlsplit
 
 from bot.core.check import CHECK_NAME, Check
-from bot.core.diff import Side
 from bot.core.events import Origin, Proposal
 from bot.core.links import MAX_LINKED_ISSUES, issue_references
 from bot.core.values import Json, Request
 from bot.github.api import RefusedError
 from bot.github.app import App
+from bot.github.records import (
+    GHOST,
+    Issue,
+    Opening,
+    Pull,
+    Review,
+    is_from_fork,
+    labels_of,
+    owners_of,
+    proposal_of,
+    request_of,
+)
 
-_GHOST = "ghost"  # how GitHub shows an account that is gone
 _THREADS = """
 query ($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) {
@@ -38,50 +47,6 @@ mutation ($id: ID!) {
 _CHECK_LOCKS = [threading.Lock() for _ in range(256)]
 
 
-@dataclass(frozen=True)
-class Issue:
-    open: bool
-    labels: frozenset[str]
-    description: Request
-
-
-@dataclass(frozen=True)
-class Pull(Issue):
-    node_id: str
-    draft: bool
-    head: str
-    branch: str
-    base_branch: str
-    from_fork: bool
-    owners: frozenset[str]  # its author and, for a fork, whose fork it is
-    updated_at: datetime
-    pinned: bool
-
-    def head_among(self, tips: Mapping[str, str]) -> str:
-        """Just after a push the API can still give the old head; git cannot."""
-        return self.head if self.from_fork or self.pinned else tips.get(self.branch, self.head)
-
-
-@dataclass(frozen=True)
-class LineComment:
-    path: str
-    side: Side
-    lines: tuple[int, int]  # the first and the last
-    body: str
-
-    @property
-    def fields(self) -> Json:
-        first, last = self.lines
-        start = {"start_line": first, "start_side": self.side} if first < last else {}
-        return {"path": self.path, "side": self.side, "line": last, "body": self.body, **start}
-
-
-@dataclass(frozen=True)
-class Review:
-    pages: dict[str, str]  # by marker; each is posted as a review, the first with the comments
-    comments: list[LineComment]
-
-
 class GitHubRepository:
     """A marker opens the body that it marks, and counts only in the App's own posts."""
 
@@ -100,7 +65,7 @@ class GitHubRepository:
         self._api.close()
 
     def may_write(self, login: str) -> bool:
-        if login.endswith("[bot]") or login == _GHOST:
+        if login.endswith("[bot]") or login == GHOST:
             return False
         with _unless_absent():
             grant = self._api.get(f"{self._root}/collaborators/{quote(login)}/permission")
@@ -212,12 +177,14 @@ class GitHubRepository:
         if not self._find(path, marker):
             self._api.send("POST", path, body=body)
 
-    def own_opening(self, thread: int) -> str:
-        """The first comment of a review thread, if the App wrote it."""
+    def opening(self, thread: int) -> Opening | None:
+        """None if it has been deleted, which its replies outlive."""
         with _unless_absent():
             first = self._api.get(f"{self._root}/pulls/comments/{thread}")
-            return str(first["body"]) if self._is_ours(first) else ""
-        return ""
+            line = first.get("line") if first.get("side") != "LEFT" else None
+            place = f"{first['path']}:{line}" if line else first["path"]
+            return Opening(place, first["body"], self._is_ours(first))
+        return None
 
     def review(self, number: int, commit: str, versions: Sequence[Review]) -> None:
         """Post the first version that GitHub takes, or finish the one that was begun."""
@@ -300,28 +267,6 @@ class GitHubRepository:
 
     def _is_ours(self, post: Json) -> bool:
         return bool((post["user"] or {}).get("login") == self.app.identity.login)
-
-
-def labels_of(issue: Json) -> frozenset[str]:
-    return frozenset(label["name"].lower() for label in issue.get("labels", ()))
-
-
-def proposal_of(pull: Json) -> Proposal:
-    return Proposal(head=pull["head"]["sha"], base_branch=pull["base"]["ref"])
-
-
-def is_from_fork(pull: Json) -> bool:
-    """A fork that has been deleted is null."""
-    return bool((pull["head"]["repo"] or {}).get("id") != pull["base"]["repo"]["id"])
-
-
-def owners_of(pull: Json) -> frozenset[str]:
-    fork = [(pull["head"]["repo"] or {}).get("owner")] if is_from_fork(pull) else []
-    return frozenset(user["login"] if user else _GHOST for user in (pull["user"], *fork))
-
-
-def request_of(issue: Json) -> Request:
-    return Request(title=issue["title"], body=issue["body"] or "")
 
 
 @contextmanager

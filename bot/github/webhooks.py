@@ -11,7 +11,7 @@ from bot.core.events import Event, Origin
 from bot.core.merge_queue import QUEUE_BRANCHES
 from bot.core.signals import Signal
 from bot.core.values import Json
-from bot.github.repository import is_from_fork, labels_of, owners_of, proposal_of, request_of
+from bot.github.records import is_from_fork, labels_of, owners_of, proposal_of, request_of
 
 _PULL_CHANGES = ("opened", "reopened", "ready_for_review", "synchronize", "closed")
 _BRANCH = "refs/heads/"

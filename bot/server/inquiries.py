@@ -12,14 +12,14 @@ from bot.analysis.project import read_config
 from bot.core.budget import Account, Spend
 from bot.core.errors import GatecrewError, OutageError
 from bot.core.events import Commanded, Event, FollowedUp, InquiryVerb
-from bot.core.handoff import Venue, takes_up
+from bot.core.handoff import takes_up
 from bot.core.inquiry import Inquiry
 from bot.core.text import digest, dollars, escape
 from bot.core.values import Request, Span, Value
 from bot.flows import ask, research
 from bot.flows.paging import pages
+from bot.github.records import Opening
 from bot.github.repository import GitHubRepository
-from bot.github.threads import opening_of
 from bot.server.queues import BACKOFF
 from bot.server.services import Services
 from bot.store.inquiries import Inquiries, Outcome, Sequel
@@ -146,10 +146,11 @@ class _Case:
     def _start(self) -> _Start:
         event, policy = self.event, self.services.policy
         with self.services.github(event.origin) as github:
-            span, trusted, context = self._subject(github)
+            first = github.opening(event.thread) if event.thread else None
+            span, trusted, context = self._subject(github, first)
             sequel = Sequel(
                 memory=self.store.memory(event.thread),
-                venue=self._venue(github),
+                venue="finding" if first and first.is_ours else "conversation",
                 app_name=github.app.identity.login.removesuffix("[bot]"),
             )
         config = read_config(self.bench.source(trusted), trusted)
@@ -163,11 +164,9 @@ class _Case:
         )
         return _Start(inquiry=inquiry, sequel=sequel)
 
-    def _venue(self, github: GitHubRepository) -> Venue:
-        thread = self.event.thread
-        return "finding" if thread and github.own_opening(thread) else "conversation"
-
-    def _subject(self, github: GitHubRepository) -> tuple[Span, str, Request]:
+    def _subject(
+        self, github: GitHubRepository, first: Opening | None
+    ) -> tuple[Span, str, Request]:
         """What to read, the default branch's commit, and the words that it was asked under."""
         event, remote = self.event, self.services.remote(self.event.origin)
         default = event.origin.default_branch
@@ -179,7 +178,7 @@ class _Case:
             return Span(base=trusted, head=trusted), trusted, github.issue(event.number).description
         head = pull.head_among(tips if pull.open else {})
         base, context = tips.get(pull.base_branch, trusted), pull.description
-        if event.thread and (first := opening_of(github, event.thread)):
+        if first:
             thread = f"Asked in the review thread on {first.place}, which begins:\n\n{first.text}"
             context = context.but(body=f"{thread}\n\n---\n\n{context.body}")
         return remote.obtain(base, head).span(base, head), trusted, context

@@ -43,5 +43,10 @@ def with_finding(github: GitHubRepository, run: Run | None, event: Event) -> Eve
         return event
     if not event.thread or event.thread == event.comment:
         return event
-    found = re.match(rf"<!-- gatecrew {run.id} finding (\w+) -->", github.own_opening(event.thread))
+    first = github.opening(event.thread)
+    found = (
+        first
+        and first.is_ours
+        and re.match(rf"<!-- gatecrew {run.id} finding (\w+) -->", first.text)
+    )
     return event.but(finding=found[1]) if found else event
