@@ -44,7 +44,8 @@ def test_the_apps_own_posts_are_found_past_the_first_page(world, cast):
         for _ in range(101):
             pull.comments.append(Comment(issue=pull, **said))
             pull.reviews.append(Review(commit_id=pull.head, event="COMMENT", comments=[], **said))
-            pull.threads.append(Thread(pull=pull, path="shop.py", line=2, **said))
+            thread = Thread(pull=pull, review=pull.reviews[-1], path="shop.py", line=2, **said)
+            pull.threads.append(thread)
 
     world.hub.before("GET", "/reviews$", crowd)
     for path in ("/reviews$", "/comments$"):
