@@ -89,15 +89,15 @@ def test_a_file_as_editors_save_it_means_the_same(book, encoding):
 
 def test_links_are_followed_within_the_commit_and_no_text_comes_twice(book):
     rules = book(
-        {"AGENTS.md": "all", "shared/ui.md": "ui", "shared/CLAUDE.md": "linked folder"},
+        {"AGENTS.md": "all", "common/ui.md": "ui", "common/CLAUDE.md": "linked folder"},
         {
             "CLAUDE.md": "AGENTS.md",
-            "a/AGENTS.md": "../shared/ui.md",
+            "a/AGENTS.md": "../common/ui.md",
             "b/AGENTS.md": "../a/AGENTS.md",
-            "c/.claude": "../shared",
+            "c/.claude": "../common",
             "REVIEW.md": "REVIEW.md",
-            "a/REVIEW.md": "/shared/CLAUDE.md",
-            "b/REVIEW.md": "../../shared/CLAUDE.md",
+            "a/REVIEW.md": "/common/CLAUDE.md",
+            "b/REVIEW.md": "../../common/CLAUDE.md",
         },
     )
 
