@@ -10,7 +10,9 @@ from bot.agents.tools.reading import Blame, History, ListFiles, ReadFile, Search
 from bot.agents.tools.writing import DeleteFile, EditFile, WriteFile
 from bot.core.budget import Account
 from bot.core.config import Effort
-from bot.core.delegation import SUBMIT, Delegation, Inputs, Limits
+from bot.core.delegation import SUBMIT, Delegation, Inputs, Limits, Note
+from bot.core.findings import Finding
+from bot.core.inquiry import Inquiry
 from bot.core.submissions import Work
 from bot.core.values import Speaker, Value
 
@@ -38,6 +40,12 @@ class Role:
     def endings(self) -> dict[str, type[Value]]:
         """The tools that end the role's work. `objections` is asked about each of them."""
         return {self.ending: self.output, **self.other_endings}
+
+    def consult(
+        self, inquiry: Inquiry, *notes: Note, findings: tuple[Finding, ...] = ()
+    ) -> Delegation:
+        inputs = inquiry.inputs(*notes).but(findings=findings)
+        return self.delegate(inputs, inquiry.model(self.name), inquiry.account)
 
     def delegate(
         self, inputs: Inputs, model: str, account: Account, *, can_run: bool = False, **limits: Any

@@ -48,11 +48,10 @@ class Team:
         return order
 
     def _delegation(self, order: Delegate) -> Delegation:
-        inquiry, role = self._inquiry, order.to
         notes = notes_from([item for item in self.errands.values() if item.id in order.draws_on])
         if order.leads:
             notes.append(Note(author="the supervisor", text=order.leads))
-        usual = role.delegate(inquiry.inputs(*notes), inquiry.model(role.name), inquiry.account)
+        usual = order.to.consult(self._inquiry, *notes)
         return usual.but(objective=order.objective, output=order.output)
 
     def _result(self, errand: Errand) -> ToolResult:

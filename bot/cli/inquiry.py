@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bot.analysis.project import read_config
 from bot.cli.local import Local, as_typed, opened
+from bot.cli.reports import usage
 from bot.cli.settings import Settings
 from bot.cli.terminal import Terminal
 from bot.core.budget import Account, Spend
@@ -96,7 +97,7 @@ def _answer_as_json(result: ask.Consultation) -> Json:
         "route": result.handoff.route,
         "facts": {fact.name: fact.value for fact in result.handoff.memory.facts},
         "head": result.head,
-        "usage": _usage(result.spend),
+        "usage": usage(result.spend),
     }
 
 
@@ -105,9 +106,5 @@ def _report_as_json(result: research.Research, spend: Spend) -> Json:
     return {
         **result.model_dump(include={"verdict", "report", "reason", "head", "delegations"}),
         "findings": [finding.model_dump(include=fields) for finding in result.findings],
-        "usage": _usage(spend),
+        "usage": usage(spend),
     }
-
-
-def _usage(spend: Spend) -> Json:
-    return dict(spend.but(cost_usd=round(spend.cost_usd, 6)))

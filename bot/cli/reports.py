@@ -134,8 +134,12 @@ def as_json(result: Result) -> Json:
         "findings": list(map(_described, result.findings)),
         "withdrawn": [_described(item) for item in as_one(result.run.findings) if item.withdrawn],
         "files": list(_accounted(result)),
-        "usage": dict(result.spend.but(cost_usd=round(result.spend.cost_usd, 6))),
+        "usage": usage(result.spend),
     }
+
+
+def usage(spend: Spend) -> Json:
+    return dict(spend.but(cost_usd=round(spend.cost_usd, 6)))
 
 
 def _described(finding: Finding) -> Json:

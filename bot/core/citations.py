@@ -11,8 +11,7 @@ _CODE = rf"{_FENCE}|(?<!`)`[^`\n]+`(?!`)"
 _PATH = r"(?:[^\[\]`:\n]|\[[\w.-]+\]){1,300}"  # some frameworks name a folder `[id]`
 _PLACE = rf"(?P<path>{_PATH}):(?P<first>[0-9]{{1,9}})(?:-(?P<last>[0-9]{{1,9}}))?"
 _CITATION = rf"\[(?P<label>commit (?P<commit>[0-9a-f]{{7,64}})|{_PLACE})\]"
-# A dash before code would be escaped as if it ended its line, and its list item lost.
-_LAYOUT = r"^(?P<heading>#{1,6}) +|(?P<bullet>- )(?=`[^`])|(?P<gap>\n\s*\n)"
+_LAYOUT = r"^(?P<heading>#{1,6}) +|(?P<gap>\n\s*\n)"
 # Code comes first, so that nothing inside it is taken for anything else.
 _TOKEN = re.compile(rf"{_CODE}|{_CITATION}|{_LAYOUT}", re.MULTILINE)
 # GitHub renders these, and shows their lines only when asked to.
@@ -61,12 +60,10 @@ def rendered(text: str, head: str, web_url: str | None) -> list[str]:
     def set_aside(token: re.Match[str]) -> str:
         if token["gap"]:
             return _GAP
-        if not web_url or not (token["heading"] or token["bullet"] or token["label"]):
+        if not web_url or not (token["heading"] or token["label"]):
             return token[0]
         if token["heading"]:
             markup.append("#" * max(len(token["heading"]), 3) + " ")  # below our own
-        elif token["bullet"]:
-            markup.append(token["bullet"])
         else:
             label = re.sub(r"[_*]", r"\\\g<0>", escape_line(token["label"]))
             markup.append(f"[{label}]({_citation(token).permalink(web_url, head)})")

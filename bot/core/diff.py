@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, Literal
@@ -254,3 +254,8 @@ def plain_text(content: bytes) -> str | None:
 
 def shown(path: str) -> str:
     return path if path.isprintable() else repr(path)
+
+
+def paths_of(files: Iterable[FileChange]) -> tuple[str, ...]:
+    """With the old names of those that were renamed."""
+    return tuple(dict.fromkeys(path for file in files for path in (file.path, file.old_path)))

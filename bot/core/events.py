@@ -36,6 +36,10 @@ class Origin(Value):
     clone_url: str
     default_branch: str
 
+    @property
+    def web_url(self) -> str:
+        return self.clone_url.removesuffix(".git")
+
 
 class Proposal(Value):
     """What a pull request asks for at one moment: this commit, merged into that branch."""

@@ -37,9 +37,8 @@ class Consultation(Value):
 def ask(bench: Bench, inquiry: Inquiry, memory: Memory) -> Consultation:
     handoff = Handoff(memory=memory)
     while True:  # the last holder has no tool to transfer with
-        role = holder_of(handoff)
-        inputs, model = inquiry.inputs(*handoff.notes), inquiry.model(role.name)
-        (report,) = bench.durable.parallel([role.delegate(inputs, model, inquiry.account)])
+        delegation = holder_of(handoff).consult(inquiry, *handoff.notes)
+        (report,) = bench.durable.parallel([delegation])
         if report.ending != TRANSFER:
             break
         handoff = handoff.after(Transfer.model_validate(report.submission))

@@ -7,7 +7,7 @@ be challenged stands.
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from bot.agents.role import Role
 from bot.agents.roles import VERIFIER, rebutting
@@ -17,10 +17,12 @@ from bot.analysis.reproduction import attempt
 from bot.core import rounds
 from bot.core.challenges import Challenge
 from bot.core.commands import Commands
+from bot.core.config import RepositoryConfig
 from bot.core.delegation import Delegation, Inputs, Report
 from bot.core.diff import decode
 from bot.core.errors import GatecrewError
 from bot.core.findings import Finding
+from bot.core.house_rules import Rulebook
 from bot.core.outbox import Round
 from bot.core.reproduction import Probe, Reproduction
 from bot.core.run import Run
@@ -104,15 +106,22 @@ class Hearing:
         return Commands()
 
     def _delegation(self, role: Role, inputs: Inputs) -> Delegation:
-        crew, at = self.crew, self.run.at
-        repository = crew.repository(self.run, at.base_tip)
-        paths = [finding.path or "" for finding in inputs.findings]
+        crew, paths = self.crew, [finding.path or "" for finding in inputs.findings]
         return role.delegate(
-            inputs.but(rules=read_house_rules(repository, at.base_tip).concerning(paths)),
-            crew.model(read_config(repository, at.trusted), role.name),
+            inputs.but(rules=self._rulebook.concerning(paths)),
+            crew.model(self._config, role.name),
             crew.account(self.run, role.name, inputs.subject),
             can_run=bool(inputs.commands.test),
         )
+
+    @cached_property
+    def _rulebook(self) -> Rulebook:
+        base_tip = self.run.at.base_tip
+        return read_house_rules(self.crew.repository(self.run, base_tip), base_tip)
+
+    @cached_property
+    def _config(self) -> RepositoryConfig:
+        return read_config(self.crew.repository(self.run), self.run.at.trusted)
 
     def _outcome(self, report: Report) -> Challenge:
         if report.failure:

@@ -11,7 +11,7 @@ from bot.analysis.leads import find_leads
 from bot.analysis.reading import readable, skip_reasons
 from bot.core.config import ReviewConfig
 from bot.core.delegation import Excerpt, Inputs
-from bot.core.diff import BINARY, Diff, FileChange
+from bot.core.diff import BINARY, Diff, paths_of
 from bot.core.errors import GatecrewError
 from bot.core.following import touched_lines
 from bot.core.gates import Seen
@@ -199,11 +199,6 @@ class News:
             since=self.seen.span.head if self.seen else None,
             skipped=self.skipped,
         )
-
-
-def paths_of(files: Iterable[FileChange]) -> tuple[str, ...]:
-    """With the old names of those that were renamed."""
-    return tuple(dict.fromkeys(path for file in files for path in (file.path, file.old_path)))
 
 
 def _definitions(leads: Iterable[Lead]) -> set[str]:

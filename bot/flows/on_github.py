@@ -132,8 +132,7 @@ class GitHubPublisher:
         span, diff = round_.span, Diff(())
         if run.newest_findings:
             diff = self.remote.obtain(span.head).diff(span.base, span.head)
-        web_url = self.github.origin.clone_url.removesuffix(".git")
-        text = ReviewText(run, round_, diff, web_url, self._usd(run))
+        text = ReviewText(run, round_, diff, self.github.origin.web_url, self._usd(run))
         self.github.review(run.pull, span.head, text.versions())
 
     def finish(self, run: Run) -> None:

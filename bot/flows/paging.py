@@ -3,6 +3,8 @@ let its text out as markup."""
 
 from collections.abc import Iterable
 
+from bot.core.estimate import in_waves
+
 MAX_BYTES = 60_000  # under GitHub's limit on every body
 _LINES_IN_A_PARAGRAPH = 10
 _MAX_FOLD_BYTES = 50_000
@@ -35,8 +37,7 @@ def joined(*paragraphs: str, room: int = MAX_BYTES) -> str:
 
 def listed(lines: Iterable[str]) -> list[str]:
     """A list, as paragraphs between which a page may end."""
-    every, step = list(lines), _LINES_IN_A_PARAGRAPH
-    return ["\n".join(every[first : first + step]) for first in range(0, len(every), step)]
+    return ["\n".join(some) for some in in_waves(list(lines), _LINES_IN_A_PARAGRAPH)]
 
 
 def folded_away(summary: str, paragraphs: Iterable[str]) -> list[str]:

@@ -3,10 +3,8 @@
 from bot.agents.bench import Bench
 from bot.agents.loop import run_agent
 from bot.agents.research_roles import CRITIC, SUPERVISOR, WRITER
-from bot.agents.role import Role
 from bot.agents.team import Team
 from bot.core.delegation import Delegation, Note, Report
-from bot.core.findings import Finding
 from bot.core.inquiry import Inquiry
 from bot.core.research import Research, latest_report, notes_from
 from bot.core.research_forms import Closing, Contribution
@@ -28,7 +26,7 @@ def research(bench: Bench, inquiry: Inquiry) -> Research:
 
 def _supervise(bench: Bench, inquiry: Inquiry) -> Research:
     team = Team(bench.durable, inquiry)
-    ended = run_agent(bench, _delegation(SUPERVISOR, inquiry), team.answer)
+    ended = run_agent(bench, SUPERVISOR.consult(inquiry), team.answer)
     errands = tuple(team.errands.values())
     state = Research(
         topic=inquiry.text,
@@ -44,13 +42,13 @@ def _supervise(bench: Bench, inquiry: Inquiry) -> Research:
 
 
 def _check(bench: Bench, inquiry: Inquiry, state: Research, *more: Note) -> Research:
-    delegation = _delegation(CRITIC, inquiry, _draft(state), *more, findings=state.findings)
+    delegation = CRITIC.consult(inquiry, _draft(state), *more, findings=state.findings)
     return state.judged(_run(bench, delegation))
 
 
 def _revise(bench: Bench, inquiry: Inquiry, state: Research) -> Research:
     sources = notes_from([errand for errand in state.delegations if errand.role != "writer"])
-    delegation = _delegation(WRITER, inquiry, *sources, _draft(state), findings=state.findings)
+    delegation = WRITER.consult(inquiry, *sources, _draft(state), findings=state.findings)
     ended = _run(bench, delegation.but(objective="Settle the critic's findings on the report."))
     if not ended.submission:
         return state.but(reason=ended.failure)
@@ -62,13 +60,6 @@ def _revise(bench: Bench, inquiry: Inquiry, state: Research) -> Research:
 def _draft(state: Research) -> Note:
     assert state.report
     return Note(author="the writer: the report", text=state.report)
-
-
-def _delegation(
-    role: Role, inquiry: Inquiry, *notes: Note, findings: tuple[Finding, ...] = ()
-) -> Delegation:
-    inputs = inquiry.inputs(*notes).but(findings=findings)
-    return role.delegate(inputs, inquiry.model(role.name), inquiry.account)
 
 
 def _run(bench: Bench, delegation: Delegation) -> Report:

@@ -46,6 +46,7 @@ class Readers:
 
     def __init__(self, crew: Crew, run: Run, plan: Plan) -> None:
         self._crew, self._run, self._plan = crew, run, plan
+        self._earlier = rounds.before_merging(run, plan.round)
         self._parts: dict[Judge, dict[int, Assessment]] = {name: {} for name in plan.assignments}
         self._wholes: dict[Judge, Assessment] = {}
         self._consulted: set[str] = set()
@@ -80,9 +81,10 @@ class Readers:
 
     def _hear(self, wave: Sequence[tuple[Judge, Delegation]]) -> bool:
         """Whether anyone answered."""
-        earlier = rounds.before_merging(self._run, self._plan.round)
         so_far = rounds.before_merging(self._run, self.round)
-        delegations = [_briefed(name, delegation, earlier, so_far) for name, delegation in wave]
+        delegations = [
+            _briefed(name, delegation, self._earlier, so_far) for name, delegation in wave
+        ]
         reports = self._crew.bench.durable.parallel(delegations)
         for (name, delegation), report in zip(wave, reports, strict=True):
             self._take(name, delegation, report)

@@ -11,6 +11,7 @@ from bot.analysis.project import read_config
 from bot.analysis.reproduction import attempt
 from bot.analysis.static import scan
 from bot.core.delegation import Delegation, Excerpt, Inputs
+from bot.core.diff import paths_of
 from bot.core.errors import GatecrewError
 from bot.core.estimate import Job, affordable_width
 from bot.core.findings import Place
@@ -26,7 +27,7 @@ from bot.core.subjects import CHANGE
 from bot.core.values import Judge, Value
 from bot.flows.briefing import inputs_for
 from bot.flows.crew import Crew
-from bot.flows.material import Material, News, paths_of
+from bot.flows.material import Material, News
 
 
 class Assignment(Value):

@@ -112,7 +112,9 @@ class _Case:
     def _answered(self, start: _Start) -> Outcome:
         result = ask.ask(self.bench, start.inquiry, start.sequel.memory)
         return Outcome(
-            pages=tuple(pages(ask.as_markdown(result, self._web_url, start.sequel.venue))),
+            pages=tuple(
+                pages(ask.as_markdown(result, self.event.origin.web_url, start.sequel.venue))
+            ),
             sequel=start.sequel.but(memory=result.handoff.memory) if result.answer else None,
         )
 
@@ -125,14 +127,12 @@ class _Case:
         if is_kept and not self.event.on_pull:
             last_line += " A feature started on this issue will be given this report."
         return Outcome(
-            pages=tuple(pages([*research.as_markdown(result, self._web_url), last_line])),
+            pages=tuple(
+                pages([*research.as_markdown(result, self.event.origin.web_url), last_line])
+            ),
             # With its verdict and findings, so that a doubted report is read as one.
             report=research.as_text(result.but(delegations=())) if is_kept else "",
         )
-
-    @property
-    def _web_url(self) -> str:
-        return self.event.origin.clone_url.removesuffix(".git")
 
     def _start_patiently(self) -> _Start:
         """Someone is waiting, and nothing is spent yet, so a long outage is reported."""

@@ -6,10 +6,9 @@ from datetime import UTC, datetime
 from bot.core.delegation import Edits
 from bot.core.errors import GatecrewError
 from bot.core.values import Span
+from bot.workspace.checkout import LOCAL_AUTHOR
 from bot.workspace.merges import merged
-from bot.workspace.repository import Author, Repository
-
-_NOBODY = Author("Gatecrew", "gatecrew@localhost")
+from bot.workspace.repository import Repository
 
 
 def replayed(repository: Repository, earlier: Span, base: str) -> str:
@@ -18,7 +17,7 @@ def replayed(repository: Repository, earlier: Span, base: str) -> str:
         return repository.tree_of(earlier.head)
     # With this parent, git takes the earlier base as the merge base, whatever the real history.
     edits = Edits(parent=earlier.base, tree=repository.tree_of(base))
-    onto = repository.commit(edits, "", _NOBODY, datetime.fromtimestamp(0, UTC))
+    onto = repository.commit(edits, "", LOCAL_AUTHOR, datetime.fromtimestamp(0, UTC))
     tree, conflicts = merged(repository, onto, earlier.head)
     return overlaid(repository, tree, base, conflicts)
 

@@ -8,7 +8,7 @@ from posixpath import basename
 from bot.analysis.house_rules import is_house_rule
 from bot.analysis.reading.signs import generated_name, has_generated_header, vendored_folders
 from bot.core.config import CONFIG_PATH
-from bot.core.diff import Diff, FileChange, shown
+from bot.core.diff import Diff, FileChange, paths_of, shown
 from bot.core.globs import matcher
 from bot.core.paths import is_lock_file
 from bot.workspace.repository import Repository
@@ -63,11 +63,10 @@ def skip_reasons(
     """By path. `globs` are those of the base branch's `review.skip`. No rule skips `never`."""
     entries = repository.entries(base_tip, recursive=True)
     blobs = {entry.path: entry.id for entry in entries if entry.kind == "blob"}
-    paths = {path for file in diff.files for path in (file.path, file.old_path)}
     base = _Base(
         is_excluded=matcher(globs),
         globs={glob: matcher([glob]) for glob in globs},
-        attributes=repository.attributes(base_tip, paths, list(_MARKS)),
+        attributes=repository.attributes(base_tip, paths_of(diff.files), list(_MARKS)),
         blobs=blobs,
         vendored=vendored_folders(blobs),
     )

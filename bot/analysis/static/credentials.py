@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from bot.analysis.static.novelty import compare
-from bot.analysis.static.paths import is_lock_file
 from bot.analysis.static.source import Change, Source, just
 from bot.analysis.static.suspects import Fault, Readings, Result, Suspect
 from bot.core.diff import FileChange
+from bot.core.paths import is_lock_file
 
 _CREDENTIAL = Fault(
     "security",

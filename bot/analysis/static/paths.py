@@ -40,7 +40,6 @@ CODE_SUFFIXES = paths.ALL_CODE_SUFFIXES
 _GENERATED = "/dist/ *.min.js *_pb2.py *.pb.go migrations/"
 _AIDS = "/docs/ /scripts/ examples/ benchmarks/ /setup.py __mocks__/ fixtures/ *.stories.*"
 
-is_lock_file = paths.is_lock_file
 _is_aside = matcher(f"{_GENERATED} {_AIDS}".split())
 
 
