@@ -1,6 +1,7 @@
 """Steps and spend for a command that lives and dies with its process."""
 
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,9 @@ class PlainCalls(Durable):
 
     def step(self, name: str, shape: object, action: Callable[[], T]) -> T:
         return action()
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
 
     def parallel(self, delegations: Sequence[Delegation]) -> list[Report]:
         # Unlike an executor's, this pool's threads die with the process, so Ctrl-C ends the spend.

@@ -14,9 +14,11 @@ from bot.cli.settings import Settings, required
 from bot.cli.wiring import connect_model, make_sandbox, private_folder
 from bot.core.errors import GatecrewError
 from bot.github.app import App
+from bot.server.fleet import Worker
 from bot.server.services import Services
 from bot.server.serving import Server, running_server
 from bot.store.database import open_database
+from bot.store.traffic import StoredTraffic
 from bot.workspace.sandbox import Sandbox
 
 log = logging.getLogger(__name__)
@@ -48,10 +50,12 @@ def started(
         settings.webhook_secret, "GATECREW_WEBHOOK_SECRET", "the App's webhook secret"
     )
     app_id = required(settings.app_id, "GATECREW_APP_ID", "the App ID on the App's settings page")
-    app = App(settings.github_url.rstrip("/"), app_id, _private_key(settings))
+    key = _private_key(settings)
     model, home = model or connect_model(settings), private_folder(settings)
     with _alone_in(home):
         database = open_database(settings.database_url or f"sqlite:///{home / 'gatecrew.db'}")
+        url, worker = settings.github_url.rstrip("/"), Worker(database)
+        app = App(url, app_id, key, StoredTraffic(database), worker)
         services = Services(
             home,
             database,
@@ -61,6 +65,7 @@ def started(
             settings.policy,
             settings.daily_cap,
             settings.quiet_seconds,
+            settings.keep_days,
         )
         with running_server(services, secret, host, port) as server:
             yield server

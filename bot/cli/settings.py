@@ -33,6 +33,10 @@ class Settings(BaseSettings):
     home: Path = Path("~/.local/share/gatecrew")
     database_url: str | None = None
     toolchains: str = ""
+    registries: str | None = None
+    sandbox_memory_gb: Annotated[float, Field(ge=0.1, le=1024)] = 4
+    sandbox_disk_gb: Annotated[float, Field(ge=0.1, le=1024)] = 10
+    keep_days: Annotated[int, Field(ge=7, le=36500)] = 90
     quiet_seconds: Annotated[float, Field(ge=0, le=600)] = 5
 
     analyst_model: ModelName = DEFAULT_MODEL

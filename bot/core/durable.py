@@ -16,5 +16,8 @@ class Durable(Protocol):
         Results are stored as JSON, read back as the type `shape`, and must never hold a token.
         """
 
+    def sleep(self, seconds: float) -> None:
+        """Not within a step. A replay waits only for what is left."""
+
     def parallel(self, delegations: Sequence[Delegation]) -> list[Report]:
         """Run one agent for each delegation, side by side, and report in the same order."""

@@ -10,6 +10,7 @@ from jwt import PyJWTError
 
 from bot.core.errors import GatecrewError
 from bot.core.events import Origin
+from bot.core.peers import Peers
 from bot.github.api import Api
 
 # Time enough for the longest fetch or push that starts with the token.
@@ -23,7 +24,10 @@ class Identity:
 
 
 class App:
-    def __init__(self, url: str, app_id: str, private_key: str) -> None:
+    def __init__(
+        self, url: str, app_id: str, private_key: str, traffic: object, peers: Peers
+    ) -> None:
+        self.peers = peers
         self._url = url
         self._auth = Auth.AppAuth(app_id, private_key)
         self._tokens: dict[tuple[int, int], tuple[str, datetime]] = {}

@@ -9,11 +9,12 @@ from pydantic import TypeAdapter
 
 from bot.core.delegation import Delegation, Report
 from bot.core.durable import Durable
-from bot.core.errors import GatecrewError, OutageError
+from bot.core.errors import CapError, GatecrewError, GoneError, OutageError
 from bot.core.estimate import in_waves
 from bot.core.values import MAX_AGENTS_AT_ONCE, Json
 
 T = TypeVar("T")
+_KINDS = {"outage": OutageError, "cap": CapError, "gone": GoneError, "other": GatecrewError}
 
 
 @cache
@@ -27,6 +28,9 @@ class Checkpoints(Durable):
 
     def step(self, name: str, shape: object, action: Callable[[], T]) -> T:
         return step(name, shape, action)
+
+    def sleep(self, seconds: float) -> None:
+        DBOS.sleep(seconds)
 
     def parallel(self, delegations: Sequence[Delegation]) -> list[Report]:
         reports = []
@@ -43,10 +47,12 @@ def step(name: str, shape: object, action: Callable[[], T]) -> T:
         try:
             return {"value": _adapter(shape).dump_python(action(), mode="json")}
         except GatecrewError as error:
-            return {"error": str(error), "outage": isinstance(error, OutageError)}
+            kind = next(name for name, kind in _KINDS.items() if isinstance(error, kind))
+            details = [error.wait] if isinstance(error, OutageError) else []
+            return {"error": kind, "arguments": [str(error), *details]}
 
     outcome = DBOS.run_step({"name": name}, attempt)
     if "error" in outcome:
-        raise (OutageError if outcome["outage"] else GatecrewError)(outcome["error"])
+        raise _KINDS[outcome["error"]](*outcome["arguments"])
     value: T = _adapter(shape).validate_python(outcome["value"])
     return value

@@ -20,6 +20,7 @@ from bot.core.signals import SIGNAL, RefHappening, Signal
 from bot.core.values import Json
 from bot.flows.turn import take_turn
 from bot.server import inquiries, intake, queues, reception, sorting
+from bot.server.benches import bench_for
 from bot.server.durability import Checkpoints, step
 from bot.server.relay import Relay
 from bot.server.services import Services
@@ -48,12 +49,16 @@ class Jobs:
                 self._turn(key, failures)
             except Exception as error:
                 _log(key, error)
-                queues.try_again("turn", key, failures=failures, key=key)
+                queues.try_again("turn", key, failures=failures, key=key, cause=error)
 
         @DBOS.workflow(name="relay")
         def relay(delivery: str, signal: Json, failures: int) -> None:
-            if not self._relay(delivery, SIGNAL.validate_python(signal), failures):
-                queues.try_again("relay", delivery, signal, failures=failures)
+            try:
+                if not self._relay(delivery, SIGNAL.validate_python(signal), failures):
+                    queues.try_again("relay", delivery, signal, failures=failures)
+            except Exception as error:
+                _log(f"Delivery {delivery}", error)
+                queues.try_again("relay", delivery, signal, failures=failures, cause=error)
 
         @DBOS.workflow(name="attend")
         def attend(delivery: str, event: Json, failures: int) -> None:
@@ -133,11 +138,7 @@ class Jobs:
             self.receive(f"{delivery}#{about}", event)
 
         relay = Relay(self._services, pass_on, patient=queues.is_patient(failures))
-        try:
-            return step("answer", bool, lambda: relay.answer(signal))
-        except Exception as error:
-            _log(f"{signal.origin.name}@{signal.head[:7]}", error)
-            return False
+        return step("answer", bool, lambda: relay.answer(signal))
 
     def _attend(self, delivery: str, event: Event) -> None:
         attend = partial(reception.attend, self._services, delivery, event)
@@ -147,16 +148,11 @@ class Jobs:
             queues.wake("inquiry")
 
     def _bench(self, key: str, origin: Origin, inquiry: str | None = None) -> Bench:
-        """For the key's run, or for the inquiry that this delivery asked for."""
         scope = (key, origin.model_dump(mode="json"), inquiry)
         durable = Checkpoints(
             lambda each: DBOS.start_workflow(self._agent, *scope, each.model_dump(mode="json"))
         )
-
-        def is_halted() -> bool:
-            return self._inbox.is_cancelled(inquiry) if inquiry else self._inbox.is_halted(key)
-
-        return self._services.bench(key, origin, durable, is_halted)
+        return bench_for(self._services, durable, key, origin, inquiry)
 
 
 def _jobs_for(event: Event | Signal) -> list[str]:
@@ -189,7 +185,7 @@ def _retrying_outages(
     except Exception as error:
         _log(f"Delivery {delivery}", error)
         if isinstance(error, OutageError):
-            queues.try_again(job, delivery, event, failures=failures, key=key)
+            queues.try_again(job, delivery, event, failures=failures, key=key, cause=error)
 
 
 def _is_unfinished(job: str) -> bool:

@@ -2,6 +2,8 @@
 
 from dbos import DBOS, EnqueueOptions
 
+from bot.core.errors import GoneError, OutageError
+
 # The reception has its own, so that no fetch for an errand can hold up a `cancel`.
 TURNS, INQUIRIES, ERRANDS, RECEPTION = "turns", "inquiries", "errands", "reception"
 MAX_TURNS_AT_ONCE = 16
@@ -48,9 +50,17 @@ def enqueue(job: str, *arguments: object, key: str | None = None, delay: float =
     DBOS.enqueue_workflow_with_options(options(job, key, delay), *arguments)
 
 
-def try_again(job: str, *arguments: object, failures: int, key: str | None = None) -> None:
-    """A job's last argument counts its failures."""
-    if failures < MAX_FAILURES:
+def try_again(
+    job: str,
+    *arguments: object,
+    failures: int,
+    key: str | None = None,
+    cause: Exception | None = None,
+) -> None:
+    """A job's last argument counts its failures. Being told when to come back is not one."""
+    if isinstance(cause, OutageError) and cause.wait is not None:
+        enqueue(job, *arguments, max(failures, 1), key=key, delay=cause.wait)
+    elif failures < MAX_FAILURES and not isinstance(cause, GoneError):
         delay = BACKOFF[min(failures, len(BACKOFF) - 1)]
         enqueue(job, *arguments, failures + 1, key=key, delay=delay)
 

@@ -1,7 +1,6 @@
 """The server's long-lived parts, and the crew that each job is given from them."""
 
-import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,7 +9,6 @@ from pathlib import Path
 from bot.agents.bench import Bench, Model
 from bot.core.budget import Cap
 from bot.core.config import Policy
-from bot.core.durable import Durable
 from bot.core.events import Origin, Proposal
 from bot.flows.crew import Crew
 from bot.flows.on_github import GitHubPublisher
@@ -22,9 +20,6 @@ from bot.store.runs import Runs
 from bot.workspace.remote import Remote
 from bot.workspace.repository import Repository
 from bot.workspace.sandbox import Sandbox
-from bot.workspace.workshop import Workshop
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -37,6 +32,7 @@ class Services:
     policy: Policy
     daily_cap: Cap
     quiet_seconds: float
+    keep_days: int
     # Keys of open pull requests that need no admission. Forgetting one costs only a request.
     trusted_keys: set[str] = field(default_factory=set)
 
@@ -46,27 +42,14 @@ class Services:
         return closing(GitHubRepository(self.app, origin, pinned))
 
     def remote(self, origin: Origin) -> Remote:
-        mirror = Repository.at(self._folder(origin) / "mirror.git")
+        mirror = Repository.at(self.folder(origin) / "mirror.git")
         return Remote(mirror, origin.clone_url, partial(self.app.token, origin))
 
-    def _folder(self, origin: Origin) -> Path:
+    def folder(self, origin: Origin) -> Path:
         return self.home / "repositories" / str(origin.id)
 
     def ledger(self, origin: Origin) -> StoredLedger:
         return StoredLedger(self.database, origin.installation, self.daily_cap)
-
-    def bench(
-        self, key: str, origin: Origin, durable: Durable, is_halted: Callable[[], bool]
-    ) -> Bench:
-        return Bench(
-            durable=durable,
-            model=self.model,
-            ledger=self.ledger(origin),
-            source=self.remote(origin).obtain,
-            workshop=Workshop(self.sandbox, self._folder(origin)),
-            progress=lambda who, what: log.debug("%s %s: %s", key, who, what),
-            is_halted=is_halted,
-        )
 
     @contextmanager
     def crew(

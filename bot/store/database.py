@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
+from sqlalchemy.dialects import postgresql, sqlite
 
 from bot.core.errors import GatecrewError
 
@@ -45,7 +46,7 @@ def _migrate(engine: Engine) -> None:
     folder = Path(__file__).with_name("migrations")
     config.set_main_option("script_location", str(folder).replace("%", "%%"))
     with engine.begin() as connection:
-        connection.exec_driver_sql("BEGIN IMMEDIATE")  # the driver opens none for DDL
+        serialise(connection, "migration")
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
 
@@ -53,3 +54,17 @@ def _migrate(engine: Engine) -> None:
 def now() -> datetime:
     """Times are stored as UTC, without a zone."""
     return datetime.now(UTC).replace(tzinfo=None)
+
+
+def upsert(connection: Connection, table: sa.Table, **row: object) -> None:
+    dialect = sqlite if connection.dialect.name == "sqlite" else postgresql
+    insert = dialect.insert(table).values(row)
+    connection.execute(insert.on_conflict_do_update(index_elements=table.primary_key, set_=row))
+
+
+def serialise(connection: Connection, name: str) -> None:
+    """Call it first in a transaction. Others that give this name wait until it has ended."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext(name))))

@@ -65,3 +65,35 @@ inquiries = sa.Table(
     sa.Column("created_at", sa.DateTime, nullable=False),
     sa.Index("ix_inquiries_number", "repository", "number"),
 )
+
+writes = sa.Table(
+    "writes",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("installation", sa.BigInteger, nullable=False),
+    sa.Column("made_at", sa.DateTime, nullable=False),
+    sa.Index("ix_writes_recent", "installation", "made_at"),
+)
+
+marks = sa.Table(
+    "marks",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("time", sa.DateTime, nullable=False),
+)
+
+conversations = sa.Table(
+    "conversations",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("run", sa.Text, nullable=False, index=True),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("saved_at", sa.DateTime, nullable=False),
+)
+
+workers = sa.Table(
+    "workers",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("seen_at", sa.DateTime, nullable=False),
+)

@@ -58,3 +58,27 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime, nullable=False),
         sa.Index("ix_inquiries_number", "repository", "number"),
     )
+    op.create_table(
+        "writes",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("installation", sa.BigInteger, nullable=False),
+        sa.Column("made_at", sa.DateTime, nullable=False),
+        sa.Index("ix_writes_recent", "installation", "made_at"),
+    )
+    op.create_table(
+        "marks",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("time", sa.DateTime, nullable=False),
+    )
+    op.create_table(
+        "conversations",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("run", sa.Text, nullable=False, index=True),
+        sa.Column("state", sa.Text, nullable=False),
+        sa.Column("saved_at", sa.DateTime, nullable=False),
+    )
+    op.create_table(
+        "workers",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("seen_at", sa.DateTime, nullable=False),
+    )
