@@ -6,11 +6,16 @@ from hypothesis import settings
 from bot.simulator.model import MessagesApi
 from bot.workspace.sandbox import Bubblewrap
 from tests.support.cast import Cast
+from tests.support.postgres import PG_CTL, Postgres
 from tests.support.project import Project
 from tests.support.world import World
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgresql", action="store_true", help="Run the server on PostgreSQL.")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -36,6 +41,22 @@ def sandbox():
     return sandbox
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    if not PG_CTL:
+        pytest.skip("PostgreSQL's server is not installed.")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def database_url(request):
+    """None is the default, SQLite."""
+    if request.config.getoption("--postgresql"):
+        return request.getfixturevalue("postgres").new_database()
+    return None
+
+
 @pytest.fixture
 def cast():
     with MessagesApi() as api:
@@ -45,9 +66,9 @@ def cast():
 
 
 @pytest.fixture
-def world(tmp_path, cast):
+def world(tmp_path, cast, database_url):
     """A repository on the GitHub stand-in, with the real server installed on it."""
-    with World(tmp_path, cast) as world:
+    with World(tmp_path, cast, database_url) as world:
         yield world
     world.assert_promises_kept()
 

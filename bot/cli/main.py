@@ -40,6 +40,15 @@ def serve(
 
 
 @app.command()
+def worker() -> None:
+    """Share the App's work, through PostgreSQL, and take no webhooks."""
+    with _command() as settings:
+        from bot.cli.serve import work_until_stopped
+
+        work_until_stopped(settings)
+
+
+@app.command()
 def review(
     repo: Repo = Path(),
     base: Annotated[

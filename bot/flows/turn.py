@@ -49,7 +49,7 @@ def take_turn(crew: Crew, run: Run, *, patient: bool = False) -> Run:
             )
             run = _caught_up(crew, run)
     except GatecrewError as error:
-        if patient and isinstance(error, OutageError):
+        if isinstance(error, OutageError) and (patient or error.wait is not None):
             raise
         run = transitions.stopped(run, "fault", str(error), crew.now())
     except Exception as error:

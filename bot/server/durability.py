@@ -1,20 +1,100 @@
 """Steps and parallel agents, kept by DBOS."""
 
-from collections.abc import Callable, Sequence
+import errno
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import Context
 from functools import cache
 from typing import Any, TypeVar
 
 from dbos import DBOS, WorkflowHandle
-from pydantic import TypeAdapter
+from dbos import error as dbos_error
+from pydantic import TypeAdapter, ValidationError
 
 from bot.core.delegation import Delegation, Report
 from bot.core.durable import Durable
 from bot.core.errors import CapError, GatecrewError, GoneError, OutageError
 from bot.core.estimate import in_waves
 from bot.core.values import MAX_AGENTS_AT_ONCE, Json
+from bot.server.draining import STEPS
+from bot.store.database import DATABASE_FAULTS, cause_of
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+SECONDS_BETWEEN_TRIES_OF_THE_DATABASE = 2
 _KINDS = {"outage": OutageError, "cap": CapError, "gone": GoneError, "other": GatecrewError}
+# Results that the database has yet to take, by job and step. One may have been paid for.
+_unsaved: dict[tuple[str | None, int | None], Json] = {}
+
+
+class Outgrown(BaseException):
+    """The job's recorded steps are another release's, and are not those that this one takes."""
+
+
+class Checkpoints(Durable):
+    def __init__(self, start_agent: Callable[[Delegation], WorkflowHandle[Json | None]]) -> None:
+        self._start_agent = start_agent
+
+    def step(self, name: str, shape: object, action: Callable[[], T]) -> T:
+        return step(name, shape, action)
+
+    def sleep(self, seconds: float) -> None:
+        with _recording():
+            DBOS.sleep(seconds)
+
+    def parallel(self, delegations: Sequence[Delegation]) -> list[Report]:
+        reports = []
+        for wave in in_waves(delegations, MAX_AGENTS_AT_ONCE):
+            with _recording():
+                agents = list(map(self._start_agent, wave))
+                results = [agent.get_result() for agent in agents]
+            reports += [_read(Report, result) for result in results]
+        return reports
+
+
+def step(name: str, shape: object, action: Callable[[], T]) -> T:
+    place = None
+
+    def attempt() -> Json:
+        nonlocal place
+        place = (DBOS.workflow_id, DBOS.step_id)
+        if place not in _unsaved:
+            with _recording():
+                _unsaved[place] = _outcome(shape, action)
+        return _unsaved[place]
+
+    with STEPS.entered(), _recording():
+        outcome = DBOS.run_step({"name": name}, attempt)
+    if place:
+        del _unsaved[place]
+    if "error" in outcome:
+        raise _KINDS[outcome["error"]](*outcome["arguments"])
+    value: T = _read(shape, outcome["value"])
+    return value
+
+
+def _outcome(shape: object, action: Callable[[], object]) -> Json:
+    """Expected errors are stored as values, since JSON would not bring back their types."""
+    try:
+        return {"value": _adapter(shape).dump_python(action(), mode="json")}
+    except GatecrewError as error:
+        kind = next(name for name, kind in _KINDS.items() if isinstance(error, kind))
+        details = [error.wait] if isinstance(error, OutageError) else []
+        return {"error": kind, "arguments": [str(error), *details]}
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        return {"error": "outage", "arguments": ["Gatecrew's disk is full. Make room on it."]}
+
+
+def _read(shape: object, stored: object) -> Any:
+    try:
+        return _adapter(shape).validate_python(stored)
+    except ValidationError as error:
+        raise Outgrown from error
 
 
 @cache
@@ -22,37 +102,18 @@ def _adapter(shape: Any) -> TypeAdapter[Any]:
     return TypeAdapter(shape)
 
 
-class Checkpoints(Durable):
-    def __init__(self, start_agent: Callable[[Delegation], WorkflowHandle[Json]]) -> None:
-        self._start_agent = start_agent
-
-    def step(self, name: str, shape: object, action: Callable[[], T]) -> T:
-        return step(name, shape, action)
-
-    def sleep(self, seconds: float) -> None:
-        DBOS.sleep(seconds)
-
-    def parallel(self, delegations: Sequence[Delegation]) -> list[Report]:
-        reports = []
-        for wave in in_waves(delegations, MAX_AGENTS_AT_ONCE):
-            agents = list(map(self._start_agent, wave))
-            reports += [Report.model_validate(agent.get_result()) for agent in agents]
-        return reports
-
-
-def step(name: str, shape: object, action: Callable[[], T]) -> T:
-    """Expected errors are stored as values, since JSON would not bring back their types."""
-
-    def attempt() -> Json:
-        try:
-            return {"value": _adapter(shape).dump_python(action(), mode="json")}
-        except GatecrewError as error:
-            kind = next(name for name, kind in _KINDS.items() if isinstance(error, kind))
-            details = [error.wait] if isinstance(error, OutageError) else []
-            return {"error": kind, "arguments": [str(error), *details]}
-
-    outcome = DBOS.run_step({"name": name}, attempt)
-    if "error" in outcome:
-        raise _KINDS[outcome["error"]](*outcome["arguments"])
-    value: T = _adapter(shape).validate_python(outcome["value"])
-    return value
+@contextmanager
+def _recording() -> Iterator[None]:
+    """A job that loses the database waits for it, and is then replayed as after a crash."""
+    try:
+        yield
+    except dbos_error.DBOSUnexpectedStepError as error:
+        raise Outgrown from error
+    except DATABASE_FAULTS as error:
+        log.warning("A job waits for the database (%s).", cause_of(error))
+        job = str(DBOS.workflow_id)
+        while True:
+            time.sleep(SECONDS_BETWEEN_TRIES_OF_THE_DATABASE)
+            with suppress(*DATABASE_FAULTS):
+                Context().run(DBOS.resume_workflow, job)
+                raise dbos_error.DBOSWorkflowConflictIDError(job) from None

@@ -16,7 +16,6 @@ from bot.github.repository import GitHubRepository
 from bot.server import inquiries, reception, sorting
 from bot.server.services import Services
 from bot.store.inbox import Inbox, Letter
-from bot.store.runs import Runs
 from bot.workspace.remote import Remote
 
 
@@ -32,7 +31,7 @@ def delay(services: Services, key: str) -> float:
     if not services.quiet_seconds or not (letters := inbox.unhandled(key)):
         return 0
     news = [(letter.event, letter.age) for letter in _as_meant(services, letters)]
-    run = Runs(services.database, inbox.origin(key).id).load(key)
+    run = services.runs(inbox.origin(key)).load(key)
     login, is_building = services.app.identity.login, bool(run and run.is_building)
     return seconds_to_wait(news, services.quiet_seconds, login, is_building=is_building)
 
@@ -41,20 +40,20 @@ def take_in(services: Services, key: str) -> Intake | None:
     """The key's run, after every event that has arrived."""
     inbox = Inbox(services.database)
     origin = inbox.origin(key)
-    runs, letters = Runs(services.database, origin.id), inbox.unhandled(key)
+    runs, latest, letters = services.runs(origin), inbox.last_sequence(key), inbox.unhandled(key)
     before = run = runs.load(key)
     with services.github(origin) as github:
         for letter in _as_meant(services, letters):
             run = _heeded(services, github, run, letter)
         intake = Intake(run=run) if run else None
-        if run and run.kind == "review" and (letters or key not in services.trusted_keys):
-            services.trusted_keys.discard(key)
+        if run and run.kind == "review" and (letters or services.trusted_keys.get(key) != latest):
+            services.trusted_keys.pop(key, None)
             past = [letter.event for letter in _as_meant(services, inbox.handled(key))]
             news = [letter.event for letter in _as_meant(services, letters)]
             history = (*past, *admission.sightings(before), *news)
             intake = _vetted(github, services.remote(origin), run, history)
             if intake.run.admitted and not intake.pinned and not run.closed:
-                services.trusted_keys.add(key)
+                services.trusted_keys[key] = latest
     after = intake.run if intake else None
     if letters or after != before:
         runs.save(key, after, handled=letters)

@@ -1,10 +1,11 @@
-"""The durable jobs. Chief of them is the turn, which moves one key's run and enqueues the next."""
+"""The durable jobs. Each does its work, and ends by enqueueing those that are to follow."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from contextvars import Context
 from functools import partial
+from typing import get_args
 
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
 
@@ -14,72 +15,45 @@ from bot.core import routing
 from bot.core.delegation import Delegation
 from bot.core.errors import GatecrewError, OutageError
 from bot.core.events import EVENT, Event, Origin
-from bot.core.moves import next_move
-from bot.core.run import Run
 from bot.core.signals import SIGNAL, RefHappening, Signal
+from bot.core.text import digest
 from bot.core.values import Json
-from bot.flows.turn import take_turn
-from bot.server import inquiries, intake, queues, reception, sorting
+from bot.server import inquiries, queues, reception, sorting
 from bot.server.benches import bench_for
-from bot.server.durability import Checkpoints, step
+from bot.server.durability import Checkpoints, Outgrown, step
+from bot.server.queues import Job, JobName
 from bot.server.relay import Relay
 from bot.server.services import Services
+from bot.server.turns import turn
 from bot.store.database import Connection
+from bot.store.holders import release
 from bot.store.inbox import Inbox, key_of
 
 log = logging.getLogger(__name__)
 
-# DBOS would derive these from the source and the host, and so strand the jobs of another release.
+# DBOS would derive the version from the source, and so strand the jobs of another release.
 _PINNED = "gatecrew"
 
 
 class Jobs:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._inbox = Inbox(services.database)
         self._client = DBOSClient(
             system_database_engine=services.database,
             serializer=DBOSPortableJSONSerializer(),
             application_name=_PINNED,
         )
-
-        @DBOS.workflow(name="turn")
-        def turn(key: str, failures: int) -> None:
-            try:
-                self._turn(key, failures)
-            except Exception as error:
-                _log(key, error)
-                queues.try_again("turn", key, failures=failures, key=key, cause=error)
-
-        @DBOS.workflow(name="relay")
-        def relay(delivery: str, signal: Json, failures: int) -> None:
-            try:
-                if not self._relay(delivery, SIGNAL.validate_python(signal), failures):
-                    queues.try_again("relay", delivery, signal, failures=failures)
-            except Exception as error:
-                _log(f"Delivery {delivery}", error)
-                queues.try_again("relay", delivery, signal, failures=failures, cause=error)
-
-        @DBOS.workflow(name="attend")
-        def attend(delivery: str, event: Json, failures: int) -> None:
-            with _retrying_outages("attend", delivery, event, failures):
-                self._attend(delivery, EVENT.validate_python(event))
-
-        @DBOS.workflow(name="inquiry")
-        def inquiry(delivery: str, event: Json, failures: int) -> None:
-            asked = EVENT.validate_python(event)
-            with _retrying_outages("inquiry", delivery, event, failures, _inquiry_key(asked)):
-                bench = self._bench(_inquiry_key(asked), asked.origin, delivery)
-                inquiries.answer(services, asked, bench)
-
-        @DBOS.workflow(name="deadline")
-        def deadline(key: str) -> None:
-            _enqueue_turn(key)
+        for name in get_args(JobName):
+            DBOS.workflow(name=name)(lambda job: self._run(Job.model_validate(job)))
 
         @DBOS.workflow(name="agent")
-        def agent(key: str, origin: Json, inquiry: str | None, delegation: Json) -> Json:
+        def agent(key: str, origin: Json, inquiry: str | None, delegation: Json) -> Json | None:
             bench = self._bench(key, Origin.model_validate(origin), inquiry)
-            return run_agent(bench, Delegation.model_validate(delegation)).model_dump(mode="json")
+            try:
+                report = run_agent(bench, Delegation.model_validate(delegation))
+            except Outgrown:
+                return None
+            return report.model_dump(mode="json")
 
         self._agent = agent
 
@@ -88,19 +62,14 @@ class Jobs:
 
     def receive(self, delivery: str, event: Event | Signal) -> bool:
         """Returns once the event and its jobs are on disk; False if they were already."""
-        jobs = _jobs_for(event)
+        jobs: list[Job] = []
 
         def enqueue(connection: Connection, key: str) -> None:
-            add = partial(self._client.enqueue_in_transaction, connection)
-            for job in jobs:
-                if job == "turn":
-                    add(queues.options(job, key), key, 0)
-                else:
-                    add(queues.options(job), delivery, event.model_dump(mode="json"), 0)
+            jobs.extend(_jobs_for(key, delivery, event))
+            self._enqueue(connection, jobs, cause=delivery)
 
-        is_new = self._inbox.receive(delivery, event, enqueue)
-        for job in jobs:
-            queues.wake(job)
+        is_new = Inbox(self._services.database).receive(delivery, event, enqueue)
+        _wake(jobs)
         return is_new
 
     def is_idle(self) -> bool:
@@ -109,43 +78,69 @@ class Jobs:
         jobs = DBOS.list_workflows(status=unfinished, load_input=False, load_output=False)
         return all(job.name == "deadline" for job in jobs)
 
-    def _turn(self, key: str, failures: int) -> None:
-        job = str(DBOS.workflow_id)
-        # After a restart DBOS queues the interrupted job again, but not always at the front.
-        if not step("claim", bool, lambda: self._inbox.claim(key, job, _is_unfinished)):
-            _enqueue_turn(key, failures)
-            return
-        if delay := step("quiet", float, lambda: intake.delay(self._services, key)):
-            _enqueue_turn(key, failures, delay)
-            return
-        taken = step("take in", intake.Intake | None, lambda: intake.take_in(self._services, key))
-        if not taken:
-            return
-        origin = step("origin", Origin, lambda: self._inbox.origin(key))
-        with self._services.crew(key, origin, self._bench(key, origin), taken.pinned) as crew:
-            run = take_turn(crew, taken.run, patient=queues.is_patient(failures))
-        if next_move(run):
-            _enqueue_turn(key)
-        # A turn that failed may have saved its wait, and set no alarm.
-        already_set = set() if failures else _alarms(taken.run)
-        for alarm in sorted(_alarms(run) - already_set):
-            delay = max((alarm - datetime.now(UTC)).total_seconds(), 1)
-            queues.enqueue("deadline", key, delay=delay)
+    def _run(self, job: Job) -> None:
+        hand_on = partial(self._hand_on, str(DBOS.workflow_id), job)
+        try:
+            step("hand on", None, partial(hand_on, self._attempt(job)))
+        except Outgrown:
+            log.warning("%s: another release began this job, so it starts over.", job.key)
+            Context().run(hand_on, job.again())  # outside the job, whose steps no longer fit
 
-    def _relay(self, delivery: str, signal: Signal, failures: int) -> bool:
+    def _attempt(self, job: Job) -> list[Job]:
+        try:
+            return self._work(job)
+        except Exception as error:
+            log.warning("%s: %s", job.key, error, exc_info=not isinstance(error, GatecrewError))
+            # A comment goes unanswered at worst. Anything else could leave a check pending.
+            is_minor = job.name in ("attend", "inquiry") and not isinstance(error, OutageError)
+            return [] if is_minor else job.again(error)
+
+    def _work(self, job: Job) -> list[Job]:
+        match job.name:
+            case "turn":
+                return turn(self._services, job, partial(self._bench, job.key))
+            case "deadline":
+                return [job.but(name="turn", delay=0)]
+            case "relay":
+                return [] if self._relay(job, SIGNAL.validate_python(job.event)) else job.again()
+            case "attend":
+                return self._attend(job, EVENT.validate_python(job.event))
+            case "inquiry":
+                asked = EVENT.validate_python(job.event)
+                bench = self._bench(job.key, asked.origin, job.delivery)
+                inquiries.answer(self._services, asked, bench)
+                return []
+
+    def _relay(self, job: Job, signal: Signal) -> bool:
         def pass_on(event: Event | Signal) -> None:
             about = event.head if isinstance(event, RefHappening) else event.number
-            self.receive(f"{delivery}#{about}", event)
+            self.receive(f"{job.delivery}#{about}", event)
 
-        relay = Relay(self._services, pass_on, patient=queues.is_patient(failures))
+        relay = Relay(self._services, pass_on, patient=job.is_patient)
         return step("answer", bool, lambda: relay.answer(signal))
 
-    def _attend(self, delivery: str, event: Event) -> None:
-        attend = partial(reception.attend, self._services, delivery, event)
-        if asked := step("attend", Event | None, attend):
-            arguments = (delivery, asked.model_dump(mode="json"), 0)
-            queues.enqueue("inquiry", *arguments, key=_inquiry_key(asked))
-            queues.wake("inquiry")
+    def _attend(self, job: Job, event: Event) -> list[Job]:
+        attend = partial(reception.attend, self._services, job.delivery, event)
+        if not (asked := step("attend", Event | None, attend)):
+            return []
+        key, question = key_of(asked.origin.id, asked.number), asked.model_dump(mode="json")
+        return [Job(name="inquiry", key=key, delivery=job.delivery, event=question)]
+
+    def _hand_on(self, name: str, job: Job, following: list[Job]) -> None:
+        with self._services.database.begin() as connection:
+            is_wanted = job.name == "turn" and release(connection, job.key, name)
+            if is_wanted and all(each.delay for each in following):
+                following = [*following, job.but(failures=0, delay=0)]
+            self._enqueue(connection, following, cause=name)
+            self._services.worker.check_ownership()
+        _wake(following)
+
+    def _enqueue(self, connection: Connection, jobs: Sequence[Job], cause: str) -> None:
+        """Named after their cause, so that to enqueue them again adds nothing."""
+        for number, job in enumerate(jobs):
+            options = job.options
+            options["workflow_id"] = digest(cause, str(number))
+            self._client.enqueue_in_transaction(connection, options, job.model_dump(mode="json"))
 
     def _bench(self, key: str, origin: Origin, inquiry: str | None = None) -> Bench:
         scope = (key, origin.model_dump(mode="json"), inquiry)
@@ -155,64 +150,39 @@ class Jobs:
         return bench_for(self._services, durable, key, origin, inquiry)
 
 
-def _jobs_for(event: Event | Signal) -> list[str]:
+def _jobs_for(key: str, delivery: str, event: Event | Signal) -> Iterator[Job]:
+    errand = Job(name="relay", key=key, delivery=delivery, event=event.model_dump(mode="json"))
     if isinstance(event, RefHappening):
-        return ["relay"]
-    wanted = {"attend": routing.is_for_reception(event), "turn": routing.is_for_run(event)}
-    return [job for job, is_wanted in wanted.items() if is_wanted]
+        yield errand
+        return
+    if routing.is_for_reception(event):
+        yield errand.but(name="attend")
+    if routing.is_for_run(event):
+        is_persons_pull = event.on_pull and key == key_of(event.origin.id, event.number)
+        yield Job(name="turn", key=key, delivery=delivery, is_long=not is_persons_pull)
 
 
-def _alarms(run: Run) -> set[datetime]:
-    """When the run must be looked at, even if nothing happens."""
-    deadline = run.wait.deadline if run.wait and not run.wait.lapsed else None
-    return set(filter(None, (deadline, run.ci_wait.next_look if run.ci_wait else None)))
-
-
-def _inquiry_key(event: Event) -> str:
-    return key_of(event.origin.id, event.number)
-
-
-def _enqueue_turn(key: str, failures: int = 0, delay: float = 0) -> None:
-    queues.enqueue("turn", key, failures, key=key, delay=delay)
-
-
-@contextmanager
-def _retrying_outages(
-    job: str, delivery: str, event: Json, failures: int, key: str | None = None
-) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        _log(f"Delivery {delivery}", error)
-        if isinstance(error, OutageError):
-            queues.try_again(job, delivery, event, failures=failures, key=key, cause=error)
-
-
-def _is_unfinished(job: str) -> bool:
-    status = DBOS.get_workflow_status(job)
-    return status is not None and status.status in ("ENQUEUED", "PENDING")
-
-
-def _log(subject: str, error: Exception) -> None:
-    log.warning("%s: %s", subject, error, exc_info=not isinstance(error, GatecrewError))
+def _wake(jobs: Sequence[Job]) -> None:
+    for queue in {job.queue for job in jobs}:
+        DBOS.wake_queue(queue)
 
 
 @contextmanager
 def running_jobs(services: Services) -> Iterator[Jobs]:
-    """Start the workers, which first take up whatever the last process left unfinished."""
     DBOS(
         config={
             "name": _PINNED,
             "application_version": _PINNED,
-            "executor_id": _PINNED,
-            "system_database_url": str(services.database.url),
+            "executor_id": services.worker.name,
             "system_database_engine": services.database,
             "serializer": DBOSPortableJSONSerializer(),
+            "enable_patching": True,
             "log_level": "WARNING",
         }
     )
     try:
         jobs = Jobs(services)
+        services.worker.report()  # before it holds a job, or another would take that over
         DBOS.launch()
         queues.register()
         yield jobs

@@ -1,73 +1,79 @@
 """The queues that jobs wait in, and how long they wait after a failure."""
 
+from typing import Literal
+
 from dbos import DBOS, EnqueueOptions
 
 from bot.core.errors import GoneError, OutageError
+from bot.core.values import Json, Value
+from bot.store.inbox import repository_of
 
-# The reception has its own, so that no fetch for an errand can hold up a `cancel`.
-TURNS, INQUIRIES, ERRANDS, RECEPTION = "turns", "inquiries", "errands", "reception"
-MAX_TURNS_AT_ONCE = 16
-MAX_INQUIRIES_AT_ONCE = 4
+# Reviews have slots of their own, so that no feature holds one up. So has the reception, so that
+# no fetch for an errand holds up a `cancel`.
+REVIEWS, FEATURES, INQUIRIES = "reviews", "features", "inquiries"
+ERRANDS, RECEPTION = "errands", "reception"
+# How many turns one process takes at once, and how many of those may be one repository's.
+SLOTS = {REVIEWS: (16, 12), FEATURES: (8, 6)}
 # Seconds before each new try after an outage. Past the last, people are told. If GitHub cannot
 # take even that message, the last repeats for about three days.
 BACKOFF = (0.2, 1, 5, 15, 60, 120, 300, 600)
 MAX_FAILURES = 440
 
-_QUEUE_OF = {
-    "turn": TURNS,
-    "inquiry": INQUIRIES,
-    "relay": ERRANDS,
-    "deadline": ERRANDS,
-    "attend": RECEPTION,
-}
+JobName = Literal["turn", "deadline", "relay", "attend", "inquiry"]
+
+
+class Job(Value):
+    name: JobName
+    key: str
+    delivery: str = ""
+    event: Json | None = None
+    is_long: bool = False  # a developer is at work on the key
+    is_under_way: bool = False  # an earlier turn has begun what this one goes on with
+    failures: int = 0
+    delay: float = 0
+
+    @property
+    def queue(self) -> str:
+        if self.name == "turn":
+            return FEATURES if self.is_long else REVIEWS
+        return {"inquiry": INQUIRIES, "attend": RECEPTION}.get(self.name, ERRANDS)
+
+    @property
+    def options(self) -> EnqueueOptions:
+        chosen: EnqueueOptions = {"workflow_name": self.name, "queue_name": self.queue}
+        if self.name == "turn":
+            # A slot that comes free goes to any of the waiting repositories, with even chances.
+            chosen["queue_partition_key"] = str(repository_of(self.key))
+            # Features take turns, but a review is posted before another is begun.
+            chosen["priority"] = 1 if self.is_under_way and not self.is_long else 2
+        elif self.name == "inquiry":
+            chosen["queue_partition_key"] = self.key
+        if self.delay > 0:
+            chosen["delay_seconds"] = self.delay
+        return chosen
+
+    @property
+    def is_patient(self) -> bool:
+        return self.failures < len(BACKOFF)
+
+    def again(self, cause: Exception | None = None) -> list["Job"]:
+        """The next try, if there is to be one. Being told when to come back costs no patience."""
+        if isinstance(cause, OutageError) and cause.wait is not None:
+            return [self.but(failures=max(self.failures, 1), delay=cause.wait)]
+        if self.failures >= MAX_FAILURES or isinstance(cause, GoneError):
+            return []
+        delay = BACKOFF[min(self.failures, len(BACKOFF) - 1)]
+        return [self.but(failures=self.failures + 1, delay=delay)]
 
 
 def register() -> None:
-    DBOS.register_queue(
-        TURNS,
-        partition_concurrency=1,
-        worker_concurrency=MAX_TURNS_AT_ONCE,
-        polling_interval_sec=0.1,
-    )
-    DBOS.register_queue(
-        INQUIRIES, partition_concurrency=1, worker_concurrency=MAX_INQUIRIES_AT_ONCE
-    )
+    for name, (slots, share) in SLOTS.items():
+        DBOS.register_queue(
+            name,
+            worker_concurrency=slots,
+            partition_worker_concurrency=share,
+            polling_interval_sec=0.2,
+        )
+    DBOS.register_queue(INQUIRIES, partition_concurrency=1, worker_concurrency=4)
     DBOS.register_queue(ERRANDS, worker_concurrency=4)
     DBOS.register_queue(RECEPTION, worker_concurrency=4)
-
-
-def options(job: str, key: str | None = None, delay: float = 0) -> EnqueueOptions:
-    """Of the jobs with one key, one runs at a time."""
-    chosen: EnqueueOptions = {"workflow_name": job, "queue_name": _QUEUE_OF[job]}
-    if key:
-        chosen["queue_partition_key"] = key
-    if delay > 0:
-        chosen["delay_seconds"] = delay
-    return chosen
-
-
-def enqueue(job: str, *arguments: object, key: str | None = None, delay: float = 0) -> None:
-    DBOS.enqueue_workflow_with_options(options(job, key, delay), *arguments)
-
-
-def try_again(
-    job: str,
-    *arguments: object,
-    failures: int,
-    key: str | None = None,
-    cause: Exception | None = None,
-) -> None:
-    """A job's last argument counts its failures. Being told when to come back is not one."""
-    if isinstance(cause, OutageError) and cause.wait is not None:
-        enqueue(job, *arguments, max(failures, 1), key=key, delay=cause.wait)
-    elif failures < MAX_FAILURES and not isinstance(cause, GoneError):
-        delay = BACKOFF[min(failures, len(BACKOFF) - 1)]
-        enqueue(job, *arguments, failures + 1, key=key, delay=delay)
-
-
-def is_patient(failures: int) -> bool:
-    return failures < len(BACKOFF)
-
-
-def wake(job: str) -> None:
-    DBOS.wake_queue(_QUEUE_OF[job])

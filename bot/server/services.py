@@ -14,6 +14,7 @@ from bot.flows.crew import Crew
 from bot.flows.on_github import GitHubPublisher
 from bot.github.app import App
 from bot.github.repository import GitHubRepository
+from bot.server.fleet import Worker
 from bot.store.database import Engine
 from bot.store.ledger import StoredLedger
 from bot.store.runs import Runs
@@ -26,6 +27,7 @@ from bot.workspace.sandbox import Sandbox
 class Services:
     home: Path
     database: Engine
+    worker: Worker
     app: App
     model: Model
     sandbox: Sandbox
@@ -33,8 +35,8 @@ class Services:
     daily_cap: Cap
     quiet_seconds: float
     keep_days: int
-    # Keys of open pull requests that need no admission. Forgetting one costs only a request.
-    trusted_keys: set[str] = field(default_factory=set)
+    # Open pull requests that needed no admission as of this letter. Forgetting one costs a request.
+    trusted_keys: dict[str, int] = field(default_factory=dict)
 
     def github(
         self, origin: Origin, pinned: Mapping[int, Proposal] | None = None
@@ -48,6 +50,9 @@ class Services:
     def folder(self, origin: Origin) -> Path:
         return self.home / "repositories" / str(origin.id)
 
+    def runs(self, origin: Origin) -> Runs:
+        return Runs(self.database, origin.id, fence=self.worker.check_ownership)
+
     def ledger(self, origin: Origin) -> StoredLedger:
         return StoredLedger(self.database, origin.installation, self.daily_cap)
 
@@ -55,7 +60,7 @@ class Services:
     def crew(
         self, key: str, origin: Origin, bench: Bench, pinned: Mapping[int, Proposal] | None
     ) -> Iterator[Crew]:
-        remote, runs = self.remote(origin), Runs(self.database, origin.id)
+        remote, runs = self.remote(origin), self.runs(origin)
         with self.github(origin, pinned) as github:
             publisher = GitHubPublisher(github, remote, self.ledger(origin), runs.open_at)
             yield Crew(bench, publisher, self.policy, save=partial(runs.save, key))

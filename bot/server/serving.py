@@ -5,16 +5,24 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from dbos import DBOS
 from flask import Flask
 from waitress import wasyncore
 from waitress.server import create_server
 
 from bot.core.errors import GatecrewError
+from bot.server import missed, retention
+from bot.server.chores import repeated
+from bot.server.draining import STEPS
+from bot.server.fleet import HEARTBEAT_SECONDS
 from bot.server.jobs import Jobs, running_jobs
 from bot.server.services import Services
 from bot.server.web import MAX_BODY_BYTES, create_app
+
+_HOUR = 3600
 
 
 @dataclass(frozen=True)
@@ -24,14 +32,36 @@ class Server:
 
 
 @contextmanager
+def running_worker(services: Services) -> Iterator[Jobs]:
+    with (
+        running_jobs(services) as jobs,
+        repeated("The heartbeat", HEARTBEAT_SECONDS, services.worker.beat),
+        repeated("Tidying the database", _HOUR, partial(retention.sweep_database, services)),
+        repeated("Tidying the disk", _HOUR, partial(retention.sweep_disk, services)),
+    ):
+        yield jobs
+
+
+@contextmanager
 def running_server(services: Services, secret: str, host: str, port: int) -> Iterator[Server]:
     # Bound before any job starts, so that a server which cannot listen does no work.
     with (
         _bound(host, port) as listener,
-        running_jobs(services) as jobs,
+        running_worker(services) as jobs,
         _answering(create_app(secret, jobs), listener),
+        repeated("The search for missed deliveries", 300, partial(missed.recover, services)),
     ):
         yield Server(f"http://{host}:{listener.getsockname()[1]}", jobs)
+
+
+def drain(services: Services, seconds: float) -> int:
+    """The process must end after this. Returns the number of steps that it will cut short."""
+    # DBOS takes no more jobs from now on, and keeps the database open for those that it has.
+    stop_taking = partial(DBOS.destroy, workflow_completion_timeout_sec=int(seconds) + 60)
+    threading.Thread(target=stop_taking, daemon=True).start()
+    unfinished = STEPS.close(seconds)
+    services.worker.retire()
+    return unfinished
 
 
 def _bound(host: str, port: int) -> socket.socket:

@@ -1,5 +1,6 @@
 """Opening the database, which the job queue shares."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -7,29 +8,83 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
+from alembic.util import CommandError
 from sqlalchemy.dialects import postgresql, sqlite
 
 from bot.core.errors import GatecrewError
 
 Engine = sa.Engine
 Connection = sa.Connection
+# A full disk or a lost connection, as opposed to a mistake in a statement.
+DATABASE_FAULTS = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.InternalError)
+
+# A frozen process must lose its locks before another takes over its jobs.
+_POSTGRES_SETTINGS = "SET idle_in_transaction_session_timeout = '20s'; SET TIME ZONE 'UTC'"
+_POSTGRES_CONNECTION = {"connect_timeout": 10, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
 
 
-def open_database(url: str) -> Engine:
-    if not url.startswith("sqlite:///"):
-        raise GatecrewError("GATECREW_DATABASE_URL must name an SQLite file: sqlite:///PATH.")
-    engine = sa.create_engine(url, pool_size=20, max_overflow=-1)
-    sa.event.listen(engine, "connect", _configure)
+def open_database(address: str) -> Engine:
+    """Migrated to today's schema."""
+    engine = _engine(parse_address(address))
     try:
         _migrate(engine)
     except sa.exc.DatabaseError as error:
         raise GatecrewError(
-            f"{url} cannot be opened ({error.orig}). Check GATECREW_HOME or GATECREW_DATABASE_URL."
+            f"The database {engine.url.database} cannot be opened ({cause_of(error)}). "
+            "Check GATECREW_HOME or GATECREW_DATABASE_URL."
+        ) from None
+    except CommandError:
+        raise GatecrewError(
+            "A later release of Gatecrew wrote this database. Upgrade, or restore a backup."
         ) from None
     return engine
 
 
-def _configure(connection: Any, _record: object) -> None:
+def parse_address(address: str) -> sa.URL:
+    with suppress(sa.exc.ArgumentError, ValueError):
+        url = sa.make_url(address)
+        if url.drivername == "sqlite" and url.database and url.database != ":memory:":
+            return url
+        if url.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
+            return url.set(drivername="postgresql+psycopg")
+    raise GatecrewError(
+        "GATECREW_DATABASE_URL must be sqlite:///PATH or postgresql://USER:PASSWORD@HOST/NAME."
+    )
+
+
+def is_shared(engine: Engine) -> bool:
+    """Whether other processes may be using it."""
+    return engine.dialect.name != "sqlite"
+
+
+def cause_of(error: sa.exc.DBAPIError) -> str:
+    """Without the statement, whose values may be people's code."""
+    return str(error.orig).partition("\n")[0]
+
+
+def _engine(url: sa.URL) -> Engine:
+    if url.drivername == "sqlite":
+        engine = sa.create_engine(url, pool_size=20, max_overflow=-1, hide_parameters=True)
+        sa.event.listen(engine, "connect", _configure_sqlite)
+        return engine
+    engine = sa.create_engine(
+        url,
+        pool_size=8,
+        max_overflow=-1,
+        pool_pre_ping=True,
+        hide_parameters=True,
+        connect_args=_POSTGRES_CONNECTION,
+    )
+    sa.event.listen(engine, "connect", _configure_postgres)
+    return engine
+
+
+def _configure_postgres(connection: Any, _record: object) -> None:
+    connection.execute(_POSTGRES_SETTINGS)
+    connection.commit()
+
+
+def _configure_sqlite(connection: Any, _record: object) -> None:
     # Writers queue for the lock up front, and a commit is on disk before it returns.
     connection.isolation_level = "IMMEDIATE"
     for setting in (

@@ -9,7 +9,7 @@ from bot.core.events import EVENT, Event, Origin
 from bot.core.signals import SIGNAL, GroupQueued, RefHappening, Signal
 from bot.core.values import Value
 from bot.store.database import Connection, Engine, now
-from bot.store.schema import holders, inbox, runs
+from bot.store.schema import inbox, runs
 
 
 class Letter(Value):
@@ -69,15 +69,10 @@ class Inbox:
             for event in (letter.event for letter in later)
         )
 
-    def claim(self, key: str, job: str, is_unfinished: Callable[[str], bool]) -> bool:
-        """Make `job` the key's holder, unless an earlier one has work left."""
-        with self._engine.begin() as connection:
-            holder = connection.scalar(sa.select(holders.c.job).where(holders.c.key == key))
-            if holder and holder != job and is_unfinished(holder):
-                return False
-            connection.execute(holders.delete().where(holders.c.key == key))
-            connection.execute(holders.insert().values(key=key, job=job))
-        return True
+    def last_sequence(self, key: str) -> int:
+        query = sa.select(sa.func.max(inbox.c.sequence)).where(inbox.c.key == key)
+        with self._engine.connect() as connection:
+            return int(connection.execute(query).scalar_one())
 
     def unhandled(self, key: str) -> list[Letter]:
         return self._letters(inbox.c.key == key, ~inbox.c.handled)
@@ -115,6 +110,10 @@ class Inbox:
 
 def key_of(repository: int, number: int) -> str:
     return f"{repository}#{number}"
+
+
+def repository_of(key: str) -> int:
+    return int(key.partition("#")[0])
 
 
 def _commit_key(repository: int, commit: str) -> str:

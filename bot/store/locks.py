@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from bot.store.database import Engine, serialise
+from bot.store.database import Engine, is_shared, serialise
 
 _IN_PROCESS = [threading.RLock() for _ in range(256)]
 _held: ContextVar[frozenset[str]] = ContextVar("held", default=frozenset())
@@ -14,8 +14,7 @@ _held: ContextVar[frozenset[str]] = ContextVar("held", default=frozenset())
 @contextmanager
 def locked(engine: Engine, name: str) -> Iterator[None]:
     with _IN_PROCESS[hash(name) % len(_IN_PROCESS)]:
-        # Only one process may use an SQLite file.
-        if engine.dialect.name == "sqlite" or name in _held.get():
+        if not is_shared(engine) or name in _held.get():
             yield
             return
         before = _held.set(_held.get() | {name})

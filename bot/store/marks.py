@@ -13,8 +13,9 @@ class Marks:
         self._engine = engine
 
     def get(self, name: str) -> datetime | None:
+        query = sa.select(marks.c.time).where(marks.c.name == name)
         with self._engine.connect() as connection:
-            return connection.scalar(sa.select(marks.c.time).where(marks.c.name == name))
+            return connection.execute(query).scalar_one_or_none()
 
     def set(self, name: str, time: datetime) -> None:
         with self._engine.begin() as connection:

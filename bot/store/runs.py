@@ -1,6 +1,6 @@
 """Runs: one current run for each key."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import sqlalchemy as sa
 
@@ -14,7 +14,10 @@ from bot.store.schema import inbox, runs
 class Runs:
     """One repository's."""
 
-    def __init__(self, engine: Engine, repository: int) -> None:
+    def __init__(
+        self, engine: Engine, repository: int, fence: Callable[[], None] = lambda: None
+    ) -> None:
+        self._fence = fence
         self._engine = engine
         self._repository = repository
 
@@ -36,21 +39,21 @@ class Runs:
             if handled:
                 letters = inbox.c.sequence.in_(letter.sequence for letter in handled)
                 connection.execute(inbox.update().where(letters).values(handled=True))
-            if not run:
-                return
-            row = {
-                "key": key,
-                "pull": run.pull,
-                "head": run.at.span.head if run.position and run.pull and not run.closed else None,
-                "state": run.model_dump_json(),
-                "updated_at": now(),
-            }
-            update = runs.update().where(runs.c.id == run.id).values(row)
-            if not connection.execute(update).rowcount:
-                self._vacate(connection, key)
-                connection.execute(
-                    runs.insert().values(id=run.id, repository=self._repository, **row)
-                )
+            if run:
+                self._write(connection, key, run)
+            self._fence()  # with the rows locked, so that a job's next owner writes after this one
+
+    def _write(self, connection: Connection, key: str, run: Run) -> None:
+        row = {
+            "key": key,
+            "pull": run.pull,
+            "head": run.at.span.head if run.position and run.pull and not run.closed else None,
+            "state": run.model_dump_json(),
+            "updated_at": now(),
+        }
+        if not connection.execute(runs.update().where(runs.c.id == run.id).values(row)).rowcount:
+            self._vacate(connection, key)
+            connection.execute(runs.insert().values(id=run.id, repository=self._repository, **row))
 
     def _vacate(self, connection: Connection, key: str) -> None:
         """An issue's earlier run stays with its pull request, which may yet be reopened."""

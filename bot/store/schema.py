@@ -34,6 +34,7 @@ holders = sa.Table(
     metadata,
     sa.Column("key", sa.Text, primary_key=True),
     sa.Column("job", sa.Text, nullable=False),
+    sa.Column("wanted", sa.Boolean, nullable=False),
 )
 
 spend = sa.Table(

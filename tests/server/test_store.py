@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -7,17 +9,27 @@ from alembic.migration import MigrationContext
 from bot.cli.in_process import MemoryLedger
 from bot.core.budget import Account, Cap, Spend
 from bot.core.errors import GatecrewError
+from bot.core.run import new_review
 from bot.store.database import open_database
-from bot.store.inbox import Inbox
+from bot.store.holders import Holders, release
 from bot.store.ledger import StoredLedger
+from bot.store.runs import Runs
 from bot.store.schema import metadata
 
 ACCOUNT = Account(run="run", name="review", cap=Cap(usd=5, setting="THE_CAP"), phase="spec")
 
 
-@pytest.fixture
-def database(tmp_path):
-    return open_database(f"sqlite:///{tmp_path}/gatecrew.db")
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, tmp_path):
+    is_file = request.param == "sqlite"
+    url = (
+        f"sqlite:///{tmp_path}/x.db"
+        if is_file
+        else request.getfixturevalue("postgres").new_database()
+    )
+    database = open_database(url)
+    yield database
+    database.dispose()
 
 
 def test_the_migrations_build_todays_schema(database):
@@ -40,10 +52,71 @@ def test_a_cap_holds_across_agents_that_reserve_at_once(database, stored):
         ledger.reserve(ACCOUNT, "critic", 0.01)
 
 
-def test_no_job_overtakes_an_interrupted_one(database):
-    inbox, unfinished = Inbox(database), {"interrupted"}
+def test_one_job_holds_a_key_and_hears_that_another_came(database):
+    holders, unfinished = Holders(database), {"first"}.__contains__
 
-    assert inbox.claim("key", "interrupted", unfinished.__contains__)
-    assert not inbox.claim("key", "later", unfinished.__contains__)
-    assert inbox.claim("key", "interrupted", unfinished.__contains__)
-    assert inbox.claim("key", "later", lambda job: False)
+    def released(job):
+        with database.begin() as connection:
+            return release(connection, "key", job)
+
+    assert holders.claim("key", "first", unfinished)
+    assert not holders.claim("key", "later", unfinished)
+    assert holders.claim("key", "first", unfinished)
+    assert [released("later"), released("first"), released("first")] == [False, True, False]
+    assert holders.claim("key", "abandoned", unfinished)
+    assert holders.claim("key", "last", unfinished)
+
+
+def test_of_the_jobs_that_claim_a_key_at_once_one_gets_it(database):
+    with ThreadPoolExecutor(16) as jobs:
+        claims = jobs.map(lambda job: Holders(database).claim("key", job, bool), "abcdefghijklmnop")
+
+    assert sum(claims) == 1
+
+
+def test_a_run_is_not_saved_by_a_job_that_has_been_taken_over(database):
+    def lost():
+        raise PermissionError
+
+    with pytest.raises(PermissionError):
+        Runs(database, 1, fence=lost).save("1#1", new_review("run", 1))
+
+    assert Runs(database, 1).load("1#1") is None
+
+
+def test_processes_that_start_at_once_migrate_one_after_another(postgres):
+    command = [
+        sys.executable,
+        "-c",
+        "import sys, bot.store.database as d; d.open_database(sys.argv[1])",
+    ]
+    url = postgres.new_database()
+
+    processes = [subprocess.Popen([*command, url]) for _ in range(3)]
+
+    assert [process.wait() for process in processes] == [0, 0, 0]
+
+
+def test_a_later_release_s_database_is_refused_and_left_alone(database):
+    with database.begin() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+
+    with pytest.raises(GatecrewError, match="A later release"):
+        open_database(database.url.render_as_string(hide_password=False))
+
+
+@pytest.mark.parametrize(
+    "url", ["mysql://me:hunter2@localhost/x", "hunter2", "sqlite://", "postgres://me:hunter2@x:y/z"]
+)
+def test_an_address_that_is_no_use_is_not_repeated(url):
+    with pytest.raises(GatecrewError, match="must be sqlite") as refusal:
+        open_database(url)
+
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_a_wrong_password_is_named_but_not_repeated(postgres):
+    with pytest.raises(GatecrewError, match="password authentication failed") as refusal:
+        open_database(postgres.new_database().replace(postgres.password, "hunter2"))
+
+    assert "hunter2" not in str(refusal.value)

@@ -22,8 +22,9 @@ def wait_until(condition, seconds=90):
 
 
 class World(ExitStack):
-    def __init__(self, folder, cast):
+    def __init__(self, folder, cast, database_url=None):
         super().__init__()
+        self.database_url = database_url
         self.home = folder / "home"
         self.hub = self.enter_context(GitHub(folder / "github"))
         self.repo = self.hub.create_repository("acme/shop", FILES)
@@ -39,6 +40,7 @@ class World(ExitStack):
         settings = Settings.model_construct(
             anthropic_api_key=SecretStr(self._api.key), anthropic_base_url=self._api.url
         )
+        changes = {"database_url": self.database_url, **changes}
         settings = installed_on(self.hub, settings, self.home).model_copy(update=changes)
         self.server = self._running.enter_context(started(settings, Bubblewrap(), "127.0.0.1", 0))
         self.hub.webhook_url = f"{self.server.url}/webhook"

@@ -31,6 +31,7 @@ def upgrade() -> None:
         "holders",
         sa.Column("key", sa.Text, primary_key=True),
         sa.Column("job", sa.Text, nullable=False),
+        sa.Column("wanted", sa.Boolean, nullable=False),
     )
     op.create_table(
         "spend",

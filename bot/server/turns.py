@@ -1,0 +1,52 @@
+"""The job that moves one key's run by one turn."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from dbos import DBOS
+
+from bot.agents.bench import Bench
+from bot.core.events import Origin
+from bot.core.moves import next_move
+from bot.core.run import Run
+from bot.flows.turn import take_turn
+from bot.server import intake
+from bot.server.durability import step
+from bot.server.queues import Job
+from bot.server.services import Services
+from bot.store.holders import Holders
+from bot.store.inbox import Inbox
+
+
+def turn(services: Services, job: Job, bench_at: Callable[[Origin], Bench]) -> list[Job]:
+    """Returns the jobs that are to follow."""
+    key, holders, name = job.key, Holders(services.database), str(DBOS.workflow_id)
+    if not step("claim", bool, lambda: holders.claim(key, name, _is_unfinished)):
+        return []
+    if delay := step("quiet", float, lambda: intake.delay(services, key)):
+        return [job.but(delay=delay)]
+    taken = step("take in", intake.Intake | None, lambda: intake.take_in(services, key))
+    if not taken:
+        return []
+    origin = step("origin", Origin, lambda: Inbox(services.database).origin(key))
+    with services.crew(key, origin, bench_at(origin), taken.pinned) as crew:
+        run = take_turn(crew, taken.run, patient=job.is_patient)
+    following = Job(name="turn", key=key, is_long=run.kind == "feature" or run.leave.given)
+    # A turn that failed may have saved its wait, and set no alarm.
+    already_set = set() if job.failures else _alarms(taken.run)
+    alarms = [
+        following.but(name="deadline", delay=max((alarm - datetime.now(UTC)).total_seconds(), 1))
+        for alarm in sorted(_alarms(run) - already_set)
+    ]
+    return [following.but(is_under_way=True), *alarms] if next_move(run) else alarms
+
+
+def _alarms(run: Run) -> set[datetime]:
+    """When the run must be looked at, even if nothing happens."""
+    deadline = run.wait.deadline if run.wait and not run.wait.lapsed else None
+    return set(filter(None, (deadline, run.ci_wait.next_look if run.ci_wait else None)))
+
+
+def _is_unfinished(job: str) -> bool:
+    status = DBOS.get_workflow_status(job)
+    return status is not None and status.status in ("ENQUEUED", "PENDING")
