@@ -1,11 +1,44 @@
-"""Clearing away what the retention rules no longer keep."""
+"""Clearing away what the retention rules no longer keep. Jobs and other sweeps may be running."""
+
+from datetime import UTC, datetime, timedelta
+
+from dbos import DBOS
 
 from bot.server.services import Services
+from bot.store.database import now
+from bot.store.retention import forget
+from bot.workspace import upkeep
+
+JOBS_KEPT_FOR = timedelta(days=7)
+JOBS_AT_ONCE = 50  # each may hold megabytes of transcript
+_UNFINISHED = ["ENQUEUED", "PENDING", "DELAYED"]
+_FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
 def sweep_database(services: Services) -> None:
-    pass
+    unfinished = DBOS.list_workflows(status=_UNFINISHED, load_output=False)
+    _forget_jobs(except_children_of={job.workflow_id for job in unfinished})
+    # A job's first argument is the key or the delivery that it is about.
+    awaited = {str(first) for job in unfinished if job.input for first in job.input["args"][:1]}
+    forget(services.database, now() - timedelta(days=services.keep_days), awaited)
 
 
 def sweep_disk(services: Services) -> None:
-    pass
+    for parent in ("repositories", "checkouts"):
+        upkeep.sweep(services.home / parent)
+
+
+def _forget_jobs(except_children_of: set[str]) -> None:
+    """A job that is replayed reads its children's results again."""
+    before, spared = (datetime.now(UTC) - JOBS_KEPT_FOR).isoformat(), 0
+    while jobs := DBOS.list_workflows(
+        status=_FINISHED,
+        completed_before=before,
+        limit=JOBS_AT_ONCE,
+        offset=spared,
+        load_input=False,
+        load_output=False,
+    ):
+        old = [job.workflow_id for job in jobs if job.parent_workflow_id not in except_children_of]
+        DBOS.delete_workflows(old)
+        spared += len(jobs) - len(old)

@@ -1,0 +1,80 @@
+"""Forgetting runs that ended long ago, and whatever only they needed."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from bot.core.run import Run
+from bot.store.database import Engine
+from bot.store.schema import conversations, holders, inbox, inquiries, marks, runs, spend, writes
+
+BATCH = 200  # rows to a transaction, so that no webhook waits long for SQLite's one write lock
+
+
+def forget(engine: Engine, before: datetime, awaited: Collection[str]) -> None:
+    """`awaited` are the keys and deliveries that unfinished jobs are about."""
+    letters = inbox.alias()
+    lively_keys = sa.select(letters.c.key).where(
+        (letters.c.received_at >= before)
+        | ~letters.c.handled
+        | letters.c.key.in_(awaited)
+        | letters.c.delivery.in_(awaited)
+    )
+    is_quiet = (runs.c.updated_at < before) & (
+        runs.c.key.is_(None) | runs.c.key.not_in(lively_keys)
+    )
+    _forget_runs(engine, is_quiet)
+
+    run_ids = sa.select(runs.c.id)
+    run_keys = sa.select(runs.c.key).where(runs.c.key.is_not(None))
+    place = sa.cast(inquiries.c.repository, sa.Text) + "#" + sa.cast(inquiries.c.number, sa.Text)
+    on_a_runs_pull = sa.exists().where(
+        runs.c.repository == inquiries.c.repository, runs.c.pull == inquiries.c.number
+    )
+    # A key's letters stay or go together: admission reads them as one history.
+    _delete(engine, inbox, inbox.c.key.not_in(lively_keys), inbox.c.key.not_in(run_keys))
+    _delete(engine, holders, holders.c.key.not_in(sa.select(inbox.c.key)))
+    _delete(engine, spend, spend.c.reserved_at < before, spend.c.run.not_in(run_ids))
+    _delete(
+        engine,
+        conversations,
+        conversations.c.saved_at < before,
+        conversations.c.run.not_in(run_ids),
+    )
+    _delete(
+        engine, inquiries, inquiries.c.created_at < before, place.not_in(run_keys), ~on_a_runs_pull
+    )
+    _delete(engine, writes, writes.c.made_at < before)
+    _delete(engine, marks, marks.c.time < before)
+
+
+def _forget_runs(engine: Engine, is_quiet: sa.ColumnElement[bool]) -> None:
+    # Only an open pull request's run has both a key and a head.
+    may_be_over = runs.c.key.is_(None) | runs.c.head.is_(None)
+    page = runs.select().where(is_quiet, may_be_over).order_by(runs.c.id).limit(BATCH)
+    last = ""
+    while True:
+        with engine.connect() as connection:
+            rows = connection.execute(page.where(runs.c.id > last)).all()
+        if not rows:
+            return
+        over = [r.id for r in rows if not r.key or _is_over(Run.model_validate_json(r.state))]
+        _delete(engine, runs, runs.c.id.in_(over), is_quiet)  # unless it has just been reopened
+        last = rows[-1].id
+
+
+def _is_over(run: Run) -> bool:
+    """Its pull request is closed or, if it never had one, its issue was closed or unlabelled."""
+    return run.closed or bool(not run.pull and run.position and run.at.called_off)
+
+
+def _delete(engine: Engine, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> None:
+    (name,) = table.primary_key
+    while True:
+        with engine.connect() as connection:
+            batch = connection.scalars(sa.select(name).where(*conditions).limit(BATCH)).all()
+        if not batch:
+            return
+        with engine.begin() as connection:
+            connection.execute(table.delete().where(name.in_(batch), *conditions))
