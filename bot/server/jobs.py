@@ -176,7 +176,6 @@ def running_jobs(services: Services) -> Iterator[Jobs]:
             "executor_id": services.worker.name,
             "system_database_engine": services.database,
             "serializer": DBOSPortableJSONSerializer(),
-            "enable_patching": True,
             "log_level": "WARNING",
         }
     )
