@@ -1,6 +1,5 @@
 """Steps and parallel agents, kept by DBOS."""
 
-import errno
 import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +13,7 @@ from dbos import error as dbos_error
 from pydantic import TypeAdapter, ValidationError
 
 from bot.core.delegation import Delegation, Report
+from bot.core.disk import DISK_IS_FULL, is_full_disk
 from bot.core.durable import Durable
 from bot.core.errors import CapError, GatecrewError, GoneError, OutageError
 from bot.core.estimate import in_waves
@@ -85,9 +85,9 @@ def _outcome(shape: object, action: Callable[[], object]) -> Json:
         details = [error.wait] if isinstance(error, OutageError) else []
         return {"error": kind, "arguments": [str(error), *details]}
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        if not is_full_disk(error):
             raise
-        return {"error": "outage", "arguments": ["Gatecrew's disk is full. Make room on it."]}
+        return {"error": "outage", "arguments": [DISK_IS_FULL]}
 
 
 def _read(shape: object, stored: object) -> Any:

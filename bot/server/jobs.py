@@ -28,6 +28,7 @@ from bot.server.turns import turn
 from bot.store.database import Connection
 from bot.store.holders import release
 from bot.store.inbox import Inbox, key_of
+from bot.store.marks import Marks
 
 log = logging.getLogger(__name__)
 
@@ -72,6 +73,10 @@ class Jobs:
         _wake(jobs)
         return is_new
 
+    def ping(self) -> None:
+        """Raises if the database is out of reach."""
+        Marks(self._services.database).get("")
+
     def is_idle(self) -> bool:
         """Whether nothing is running or queued, other than deadlines."""
         unfinished = ["ENQUEUED", "PENDING", "DELAYED"]
@@ -92,8 +97,8 @@ class Jobs:
         except Exception as error:
             log.warning("%s: %s", job.key, error, exc_info=not isinstance(error, GatecrewError))
             # A comment goes unanswered at worst. Anything else could leave a check pending.
-            is_minor = job.name in ("attend", "inquiry") and not isinstance(error, OutageError)
-            return [] if is_minor else job.again(error)
+            is_passing = isinstance(error, OutageError | OSError)
+            return job.again(error) if is_passing or job.name not in ("attend", "inquiry") else []
 
     def _work(self, job: Job) -> list[Job]:
         match job.name:

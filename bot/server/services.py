@@ -18,6 +18,7 @@ from bot.server.fleet import Worker
 from bot.store.database import Engine
 from bot.store.ledger import StoredLedger
 from bot.store.runs import Runs
+from bot.workspace import upkeep
 from bot.workspace.remote import Remote
 from bot.workspace.repository import Repository
 from bot.workspace.sandbox import Sandbox
@@ -44,7 +45,8 @@ class Services:
         return closing(GitHubRepository(self.app, origin, pinned))
 
     def remote(self, origin: Origin) -> Remote:
-        mirror = Repository.at(self.folder(origin) / "mirror.git")
+        upkeep.keep(path := self.folder(origin) / "mirror.git")
+        mirror = Repository.at(path)
         return Remote(mirror, origin.clone_url, partial(self.app.token, origin))
 
     def folder(self, origin: Origin) -> Path:

@@ -20,6 +20,7 @@ from bot.server.draining import STEPS
 from bot.server.fleet import HEARTBEAT_SECONDS
 from bot.server.jobs import Jobs, running_jobs
 from bot.server.services import Services
+from bot.server.spooling import Channel
 from bot.server.web import MAX_BODY_BYTES, create_app
 
 _HOUR = 3600
@@ -89,6 +90,7 @@ def _answering(app: Flask, listener: socket.socket) -> Iterator[None]:
         cleanup_interval=5,
         asyncore_use_poll=True,
     )
+    server.channel_class = Channel
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()
     try:
