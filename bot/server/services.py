@@ -56,7 +56,7 @@ class Services:
         return Runs(self.database, origin.id, fence=self.worker.check_ownership)
 
     def ledger(self, origin: Origin) -> StoredLedger:
-        return StoredLedger(self.database, origin.installation, self.daily_cap)
+        return StoredLedger(self.database, origin, self.daily_cap)
 
     @contextmanager
     def crew(

@@ -5,6 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from bot.core.budget import Account, Cap, Room, Spend
+from bot.core.events import Origin
 from bot.core.values import Speaker
 from bot.store.database import Engine, now
 from bot.store.schema import spend
@@ -13,9 +14,9 @@ from bot.store.schema import spend
 class StoredLedger:
     """One installation's."""
 
-    def __init__(self, engine: Engine, installation: int, daily_cap: Cap) -> None:
+    def __init__(self, engine: Engine, origin: Origin, daily_cap: Cap) -> None:
         self._engine = engine
-        self._installation = installation
+        self._installation, self._repository = origin.installation, origin.id
         self._daily_cap = daily_cap
 
     def room(self, account: Account) -> Room:
@@ -30,6 +31,7 @@ class StoredLedger:
         row = spend.insert().values(
             **dict(Spend(cost_usd=usd)),
             installation=self._installation,
+            repository=self._repository,
             run=account.run,
             account=account.name,
             role=role,

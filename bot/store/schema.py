@@ -42,6 +42,7 @@ spend = sa.Table(
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("installation", sa.BigInteger, nullable=False),
+    sa.Column("repository", sa.BigInteger, nullable=False),
     sa.Column("run", sa.Text, nullable=False, index=True),
     sa.Column("account", sa.Text, nullable=False),
     sa.Column("role", sa.Text, nullable=False),

@@ -37,6 +37,7 @@ def upgrade() -> None:
         "spend",
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("installation", sa.BigInteger, nullable=False),
+        sa.Column("repository", sa.BigInteger, nullable=False),
         sa.Column("run", sa.Text, nullable=False, index=True),
         sa.Column("account", sa.Text, nullable=False),
         sa.Column("role", sa.Text, nullable=False),
