@@ -1,9 +1,11 @@
 """Clearing away what the retention rules no longer keep. Jobs and other sweeps may be running."""
 
 from datetime import UTC, datetime, timedelta
+from typing import get_args
 
 from dbos import DBOS
 
+from bot.server.queues import Job, JobName
 from bot.server.services import Services
 from bot.store.database import now
 from bot.store.retention import forget
@@ -18,14 +20,20 @@ _FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 def sweep_database(services: Services) -> None:
     unfinished = DBOS.list_workflows(status=_UNFINISHED, load_output=False)
     _forget_jobs(except_children_of={job.workflow_id for job in unfinished})
-    # A job's first argument is the key or the delivery that it is about.
-    awaited = {str(first) for job in unfinished if job.input for first in job.input["args"][:1]}
+    jobs = [
+        Job.model_validate(each.input["args"][0])
+        for each in unfinished
+        if each.input and each.name in get_args(JobName)  # an agent's parent speaks for it
+    ]
+    awaited = {name for job in jobs for name in (job.key, job.delivery)}
     forget(services.database, now() - timedelta(days=services.keep_days), awaited)
 
 
 def sweep_disk(services: Services) -> None:
-    for parent in ("repositories", "checkouts"):
-        upkeep.sweep(services.home / parent)
+    """Other processes' folders too, since one that has stopped may never start again."""
+    for pattern in ("repositories", "checkouts", "workers/*/repositories"):
+        for parent in services.home.glob(pattern):
+            upkeep.sweep(parent)
 
 
 def _forget_jobs(except_children_of: set[str]) -> None:

@@ -7,7 +7,8 @@ import pytest
 import sqlalchemy as sa
 from dbos import DBOS
 
-from bot.server import queues, retention
+from bot.server import retention
+from bot.server.queues import Job
 from bot.simulator.model.replies import call
 from bot.store import retention as stored
 from bot.store import schema
@@ -40,7 +41,7 @@ def sweep(services, monkeypatch):
 
 @pytest.fixture
 def rows(services):
-    def count(tables=("runs", "inbox", "spend", "holders")):
+    def count(tables=("runs", "inbox", "spend")):
         with services.database.connect() as connection:
             return {
                 name: len(connection.execute(schema.metadata.tables[name].select()).all())
@@ -112,7 +113,8 @@ def test_a_run_stays_while_a_job_is_waiting_to_look_at_it(world, cast, services,
     closed_pull(world, cast)
     with services.database.connect() as connection:
         key = connection.scalar(sa.select(schema.runs.c.key))
-    queues.enqueue("deadline", key, delay=3600)
+    job = Job(name="deadline", key=key, delay=3600)
+    DBOS.enqueue_workflow_with_options(job.options, job.model_dump(mode="json"))
     before = rows()
 
     sweep(days=91)
@@ -132,6 +134,7 @@ def test_what_belongs_to_no_run_goes_by_its_age(world, cast, services, sweep, ro
             connection.execute(schema.conversations.insert().values(talk))
             connection.execute(schema.inquiries.insert().values(**asked, created_at=now()))
         connection.execute(schema.writes.insert().values(installation=1, made_at=now()))
+        connection.execute(schema.holders.insert().values(key="gone", job="", wanted=False))
         connection.execute(schema.marks.insert().values(name="old", time=now()))
     tables = ("conversations", "inquiries", "writes", "marks")
     before = rows(tables)
@@ -140,6 +143,7 @@ def test_what_belongs_to_no_run_goes_by_its_age(world, cast, services, sweep, ro
     assert rows(tables) == before
     sweep(days=91)
     assert rows(tables) == {"conversations": 1, "inquiries": 1, "writes": 0, "marks": 0}
+    assert rows(["holders"]) == {"holders": 0}
 
 
 def test_finished_jobs_go_sooner_but_not_while_their_parent_runs(world, cast, sweep):
@@ -171,12 +175,13 @@ def test_work_goes_on_after_its_mirror_is_swept(world, cast, services):
     pull = world.pull_request()
     (mirror,) = world.home.glob("repositories/*/mirror.git")
     (local := world.home / "checkouts/a/installed/b").mkdir(parents=True)
-    for path in (mirror, local):
+    (others := world.home / "workers/2/repositories/1/scratch/a").mkdir(parents=True)
+    for path in (mirror, local, others):
         os.utime(path, (0, 0))
 
     retention.sweep_disk(services)
 
-    assert not (mirror.exists() or local.exists())
+    assert not (mirror.exists() or local.exists() or others.exists())
     cast.both_approve()
     world.maintainer.pushes("topic", priced(3))
     world.settle()

@@ -1,12 +1,19 @@
 """The front door, over HTTP."""
 
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import urlencode
+from functools import partial
+from itertools import product
+from urllib.parse import urlencode, urlsplit
 
 import pytest
+import requests
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from bot.github.webhooks import is_signed
+from bot.server.web import MAX_BODY_BYTES
 from tests.support.cast import priced, verdict
 from tests.support.world import wait_until
 
@@ -39,6 +46,93 @@ def test_a_malformed_delivery_is_refused(world):
     bodies = [b"{", b"\xff", b"[" * 100_000, b"7", b'{"installation": {}, "action": "opened"}']
 
     assert {world.deliver("pull_request", body).status_code for body in bodies} == {400}
+
+
+def test_no_field_of_a_delivery_can_crash_the_server(world, cast, opened):
+    """Each example spoils one field of a real delivery. Having its id, none starts a job."""
+    cast.both_approve()
+    world.deliver("pull_request", opened)
+    world.settle()
+    odd = st.sampled_from([None, [], {}, "", "\ud800", "\0", -1, 2**70, 1e999, True, [None]])
+
+    @settings(max_examples=150)
+    @given(st.data(), odd)
+    def check(data, value):
+        holder = payload = json.loads(opened)
+        name = data.draw(st.sampled_from(sorted(holder)))
+        while isinstance(holder[name], dict) and holder[name] and data.draw(st.integers(0, 4)):
+            holder = holder[name]
+            name = data.draw(st.sampled_from(sorted(holder)))
+        holder[name] = value
+
+        assert world.deliver("pull_request", json.dumps(payload).encode()).status_code in (202, 400)
+
+    check()
+
+
+def test_what_no_database_could_hold_is_refused(world, opened):
+    for holder, name, value in [
+        ("repository", "id", 2**63),
+        ("installation", "id", 2**63),
+        ("pull_request", "number", 2**31),
+        ("sender", "login", "\ud800"),
+    ]:
+        payload = json.loads(opened)
+        payload[holder][name] = value
+
+        assert world.deliver("pull_request", json.dumps(payload).encode()).status_code == 400
+
+
+def test_a_delivery_needs_its_id_and_its_event(world, opened):
+    for header, value in product(["X-GitHub-Delivery", "X-GitHub-Event"], [None, ""]):
+        assert world.deliver("pull_request", opened, **{header: value}).status_code == 400
+
+
+def status_of_unfinished_request(world, rest):
+    """The answer has to come without the rest of the body."""
+    address = urlsplit(world.hub.webhook_url)
+    with socket.create_connection((address.hostname, address.port), timeout=10) as connection:
+        connection.sendall(b"POST /webhook HTTP/1.1\r\nHost: here\r\n" + rest)
+        return int(connection.recv(100).split()[1])
+
+
+def test_a_body_that_is_too_large_or_badly_framed_is_refused_before_it_ends(world):
+    too_many = MAX_BODY_BYTES + 1
+    chunked = b"Transfer-Encoding: chunked\r\n\r\n"
+    starts = [
+        b"Content-Length: %d\r\n\r\n" % too_many,
+        chunked + (b"%x\r\n" % (2 * too_many)).ljust(MAX_BODY_BYTES, b"x"),
+        b"Content-Length: -1\r\n\r\n",
+        chunked + b"not a size\r\n",
+    ]
+
+    assert [status_of_unfinished_request(world, each) for each in starts] == [413, 413, 400, 400]
+
+
+def test_a_body_just_under_the_limit_is_taken(world, cast, opened):
+    cast.both_approve()
+
+    response = world.deliver("pull_request", opened.ljust(MAX_BODY_BYTES - 1))
+    world.settle()
+
+    assert (response.status_code, world.pull.check.conclusion) == (202, "success")
+
+
+def test_nothing_is_acknowledged_or_healthy_without_the_database(world, cast, opened, postgres):
+    world.restart(database_url=postgres.new_database())
+    health = partial(requests.get, f"{world.server.url}/healthz", timeout=30)
+    postgres.stop()
+    try:
+        refusals = [world.deliver("pull_request", opened), health()]
+    finally:
+        postgres.start()
+    cast.both_approve()
+
+    assert [(each.status_code, "database" in each.text) for each in refusals] == [(503, True)] * 2
+    assert health().ok
+    assert world.deliver("pull_request", opened).json() == {"status": "stored"}
+    world.settle()
+    assert world.pull.check.conclusion == "success"
 
 
 def test_one_delivery_sent_many_times_at_once_is_one_job(world, cast, opened):
