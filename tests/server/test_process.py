@@ -1,15 +1,9 @@
 """`gatecrew serve` as a process of its own."""
 
-import os
-import re
 import shutil
-import subprocess
-import sys
 import threading
-from pathlib import Path
 
 import pytest
-import requests
 from typer.testing import CliRunner
 
 from bot.cli.main import app
@@ -18,42 +12,8 @@ from tests.support.cast import priced, verdict, work, writing
 from tests.support.world import wait_until
 
 
-@pytest.fixture
-def environment(world, cast, tmp_path):
-    (key := tmp_path / "app.pem").write_text(world.hub.private_key)
-    return {
-        "ANTHROPIC_API_KEY": cast.api.key,
-        "ANTHROPIC_BASE_URL": cast.api.url,
-        "GATECREW_APP_ID": str(world.hub.app_id),
-        "GATECREW_PRIVATE_KEY": str(key),
-        "GATECREW_WEBHOOK_SECRET": world.hub.webhook_secret,
-        "GATECREW_GITHUB_URL": world.hub.url,
-        "GATECREW_HOME": str(world.home),
-    }
-
-
-@pytest.fixture
-def serve(world, environment):
-    world.stop()
-
-    def start():
-        command = [Path(sys.executable).with_name("gatecrew"), "serve", "--port", "0"]
-        process = subprocess.Popen(
-            command, env=os.environ | environment, stderr=subprocess.PIPE, text=True
-        )
-        world.callback(process.kill)
-        url = next(
-            found[0] for line in process.stderr if (found := re.search(r"http://[\d.:]+", line))
-        )
-        assert requests.get(f"{url}/healthz", timeout=10).json() == {"status": "ok"}
-        world.hub.webhook_url = f"{url}/webhook"
-        return process
-
-    return start
-
-
 @pytest.mark.usefixtures("sandbox")
-def test_a_feature_survives_kill_9_and_the_loss_of_every_workspace(world, cast, serve):
+def test_a_feature_survives_kill_9_and_the_loss_of_every_workspace(world, cast, launch):
     in_flight = threading.Semaphore(0)
 
     def killed(request):
@@ -66,7 +26,7 @@ def test_a_feature_survives_kill_9_and_the_loss_of_every_workspace(world, cast, 
     )
     cast.critic.then(call("list_files"), killed, verdict("approved"))
     cast.reviewer.approves()
-    server = serve()
+    server = launch("serve")
     issue = world.maintainer.opens_issue("Raise the price")
     world.maintainer.labels(issue, "gatecrew")
 
@@ -77,7 +37,7 @@ def test_a_feature_survives_kill_9_and_the_loss_of_every_workspace(world, cast, 
         server.kill()
         server.wait()
         shutil.rmtree(world.home / "repositories")
-        server = serve()
+        server = launch("serve")
     wait_until(lambda: world.repo.pulls and not world.pull.draft)
     server.terminate()
 
@@ -85,6 +45,36 @@ def test_a_feature_survives_kill_9_and_the_loss_of_every_workspace(world, cast, 
     assert (len(cast.developer.briefs), len(cast.critic.briefs)) == (1, 1)
     assert (len(world.own_pushes), len(world.pull.reviews)) == (1, 2)
     assert (world.pull.check.conclusion, server.wait(30)) == ("success", 0)
+
+
+def test_sigterm_lets_a_model_call_end_and_begins_no_other(world, cast, launch):
+    def stopped_meanwhile(request):
+        server.terminate()
+        server.logs("Stopping")
+        return call("list_files")
+
+    cast.critic.then(stopped_meanwhile, verdict("approved"))
+    cast.reviewer.approves()
+    server = launch("serve")
+    world.maintainer.pushes("topic", priced(2))
+    pull = world.maintainer.opens_pull("topic")
+
+    assert server.wait(90) == 0
+    assert "Traceback" not in server.log
+    assert "Cut short" not in server.log
+    assert len(cast.critic.script.requests) == 1
+
+    launch("serve")
+    wait_until(lambda: pull.check.conclusion)
+
+    assert (pull.check.conclusion, len(pull.reviews)) == ("success", 1)
+    assert (len(cast.critic.briefs), len(cast.reviewer.briefs)) == (1, 1)
+
+
+def test_a_worker_refuses_sqlite(environment):
+    result = CliRunner().invoke(app, ["worker"], env=environment | {"GATECREW_DATABASE_URL": ""})
+
+    assert (result.exit_code, "must name a PostgreSQL" in result.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +88,9 @@ def test_a_feature_survives_kill_9_and_the_loss_of_every_workspace(world, cast, 
         ({}, "Another Gatecrew server is using"),
     ],
 )
-def test_it_refuses_to_start_and_says_why(environment, changes, words):
+def test_it_refuses_to_start_and_says_why(world, environment, changes, words):
+    if changes:
+        world.stop()
     result = CliRunner().invoke(app, ["serve", "--port", "0"], env=environment | changes)
 
     (message,) = result.stderr.splitlines()
