@@ -1,9 +1,10 @@
 PYTHON ?= python3
+SEED ?= 1
 BIN := .venv/bin
 INSTALLED := .venv/installed
 DESCRIPTIONS := tests/contract/node_modules/.package-lock.json
 
-.PHONY: demo test lint bench pins schema
+.PHONY: demo test chaos lint bench pins schema
 
 demo: $(INSTALLED)
 	$(BIN)/gatecrew demo
@@ -11,6 +12,10 @@ demo: $(INSTALLED)
 # Without npm, the tests that need GitHub's API descriptions skip and say so.
 test: $(INSTALLED) $(if $(shell command -v npm),$(DESCRIPTIONS))
 	$(BIN)/pytest -q -n auto
+
+# docs/faults.md explains the table that this prints.
+chaos: $(INSTALLED) $(if $(shell command -v npm),$(DESCRIPTIONS))
+	$(BIN)/pytest -q -n auto -p tests.chaos.table --seed='$(SEED)'
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
