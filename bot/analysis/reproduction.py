@@ -42,8 +42,8 @@ def _attempt(
     runs = Runs(workshop, repository, installation, suite, plan.build, PROBE_SECONDS)
     command = suite.alone(name_in(suite.folder, probe.path), Folder(suite.folder, tree))
     results, _ = runs.once(tree, command, in_full=True)
-    if results.timed_out:
-        return probes.unclear(f"The test did not finish in {PROBE_SECONDS} seconds.")
+    if results.stop:
+        return probes.unclear(f"The test was {results.stop}.")
     if not probes.needs_a_control(probe, suite, results):
         return probes.judge(probe, results)
     # pytest is told the file's name, and would run nothing at all if it were missing.

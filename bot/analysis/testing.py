@@ -61,7 +61,7 @@ def _first_run(runs: Runs, head: Tree, change: Change) -> tuple[Results, Hits | 
     if 0 < len(sources) <= MAX_NAMED_FILES:
         measuring = suite.measuring([name_in(suite.folder, path) for path in sources])
     results, hits = runs.once(head, measuring)
-    if measuring == plain or results.finished or results.timed_out or results.fault == BUILD_FAILED:
+    if measuring == plain or results.finished or results.stop or results.fault == BUILD_FAILED:
         return results, hits
     # Measuring is to blame only if it breaks the run each time, and the run is sound without it.
     unmeasured, _ = runs.once(head, plain)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from bot.agents.bench import Model
 from bot.cli.settings import Settings, required
+from bot.core.caps import GB, Caps
+from bot.core.registries import listed
 from bot.workspace.sandbox import Bubblewrap
 
 
@@ -22,7 +24,12 @@ def make_sandbox(settings: Settings) -> Bubblewrap:
         if folder
     ]
     return Bubblewrap(
-        toolchains, secrets=list(filter(None, (settings.data_folder, settings.key_file)))
+        toolchains,
+        secrets=list(filter(None, (settings.data_folder, settings.key_file))),
+        registries=listed(settings.registries) if settings.registries else None,
+        caps=Caps(
+            memory=int(settings.sandbox_memory_gb * GB), disk=int(settings.sandbox_disk_gb * GB)
+        ),
     )
 
 

@@ -8,11 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.agents.bench import Model
+from bot.core.caps import Caps
 from bot.core.values import Json, Request
 from bot.model.messages import Prompt, Reply
 from bot.simulator.model import MessagesApi
 from bot.simulator.model.replies import call, together
-from bot.workspace.sandbox import COVERAGE_NAME, REPORT_NAME, WORK, Job, Outcome, capture
+from bot.workspace.sandbox import COVERAGE_NAME, REPORT_NAME, WORK, Job
+from bot.workspace.supervision import Outcome, supervise
 
 _ROLE = re.compile(
     r"^You are (?:the analyst, sizing|the \w+, answering|the \w[\w ]*\.|QA\.)", re.MULTILINE
@@ -85,4 +87,5 @@ class SampleOnly:
             "GATECREW_JUNIT": str(reports / REPORT_NAME),
             "GATECREW_COVERAGE": str(reports / COVERAGE_NAME),
         }
-        return capture(["/bin/sh", "-c", job.command.replace(f"cd {WORK}", "cd .")], job, env)
+        command = job.command.replace(f"cd {WORK}", "cd .")
+        return supervise(["/bin/sh", "-c", command], job.files, env, job.seconds, Caps())

@@ -1,18 +1,21 @@
 """The bubblewrap sandbox: the only place where a repository's code runs."""
 
 import os
-import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Protocol
+from typing import Protocol
 
-from bot.core.diff import decode
+from bot.core.caps import GB, Caps
+from bot.core.registries import Registries
+from bot.workspace.network import NO_NETWORK, Network, to_registries
+from bot.workspace.supervision import Outcome, supervise
+from bot.workspace.watchdog import Watchdog
 
 WORK = Path("/work")
 ENVIRONMENT = Path("/env")
@@ -21,24 +24,13 @@ CACHE = Path("/cache")
 REPORT_NAME = "junit.xml"
 COVERAGE_NAME = "coverage"
 
-MAX_OUTPUT_BYTES = 16_000
-_GIB = 1024**3
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _ISOLATION = """--unshare-all --unshare-user --disable-userns --die-with-parent --new-session
 --cap-drop ALL --clearenv --proc /proc --dev /dev"""
 _SYSTEM = """/usr /bin /sbin /lib /lib32 /lib64 /etc/alternatives /etc/ld.so.cache /etc/localtime
 /etc/passwd /etc/group /etc/hosts /etc/nsswitch.conf /etc/mime.types /etc/ssl/certs
 /etc/ssl/openssl.cnf /etc/pki/tls/certs /etc/pki/ca-trust"""
-_TRUST_STORES = ("SSL_CERT_FILE", "PIP_CERT", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
 # These tools keep dependencies in the home folder, which does not outlast set-up.
 _DOWNLOADS = {"GOMODCACHE": str(ENVIRONMENT / "go"), "CARGO_HOME": str(ENVIRONMENT / "cargo")}
-# Told that there is no network, they make do with those.
-_OFFLINE = {
-    "GOPROXY": "off",
-    "GONOSUMDB": "*",
-    "CARGO_NET_OFFLINE": "true",
-    "npm_config_update_notifier": "false",
-}
 
 
 @dataclass(frozen=True)
@@ -50,14 +42,22 @@ class Job:
     reports: Path | None = None
     read_only: Mapping[Path, Path] = field(default_factory=dict)  # place in `files` to source
     caches: Sequence[Path] = ()  # places in `files` that start empty and are thrown away
-    setting_up: bool = False  # grants the network, and a writable environment
+    setting_up: bool = False  # grants the registries, and a writable environment
     scratch: Path | None = None  # for build output, which may be too large for /tmp
 
+    @property
+    def writable(self) -> dict[Path, Path]:
+        """The host's folders that it can write to, by their place inside."""
+        environment = self.environment if self.setting_up else None
+        folders = {ENVIRONMENT: environment, REPORTS: self.reports, CACHE: self.scratch}
+        return {WORK: self.files} | {place: folder for place, folder in folders.items() if folder}
 
-@dataclass(frozen=True)
-class Outcome:
-    status: int | None  # None if time ran out
-    output: str
+    @property
+    def in_memory(self) -> dict[Path, int]:
+        """The places that are thrown away, and their sizes."""
+        places = [Path("/tmp"), *(WORK / place for place in self.caches)]
+        places += [] if self.scratch else [CACHE]
+        return dict.fromkeys(places, GB) | {Path("/dev/shm"): GB // 4}
 
 
 class Sandbox(Protocol):
@@ -69,7 +69,15 @@ class Sandbox(Protocol):
 
 
 class Bubblewrap:
-    def __init__(self, toolchains: Sequence[Path] = (), secrets: Sequence[Path] = ()) -> None:
+    def __init__(
+        self,
+        toolchains: Sequence[Path] = (),
+        secrets: Sequence[Path] = (),
+        registries: Registries | None = None,
+        caps: Caps | None = None,
+    ) -> None:
+        self._registries = registries
+        self._caps = caps or Caps()
         self._toolchains = [*toolchains, Path(sys.base_prefix)]
         self._secrets = [path.resolve() for path in secrets]
         self._program = shutil.which("bwrap")
@@ -88,40 +96,50 @@ class Bubblewrap:
         )
 
     def run(self, job: Job) -> Outcome:
-        variables = [word for pair in self._variables(job).items() for word in ("--setenv", *pair)]
-        limits = ["prlimit", f"--fsize={_GIB}", "--nproc=2048", "--core=0"]
-        isolation = [*_ISOLATION.split(), *(["--share-net"] if job.setting_up else [])]
-        command = [*limits, "/bin/sh", "-c", job.command]
-        # bwrap is process 1 inside, where its own environment can be read.
-        return capture(
-            [str(self._program), *isolation, *self._mounts(job), *variables, *command], job, env={}
-        )
+        watchdog = Watchdog(self._caps, list(job.writable.values()), list(job.in_memory))
+        way_out = to_registries(self._registries, self._toolchains)
+        with way_out if job.setting_up else nullcontext(NO_NETWORK) as network:
+            arguments = self._arguments(job, network)
+            # bwrap is process 1 inside, where its own environment can be read.
+            outcome = supervise(arguments, job.files, {}, job.seconds, self._caps, watchdog.check)
+        if not outcome.stop:
+            outcome = outcome.stopped(watchdog.last_check())
+        return replace(outcome, refused=frozenset(network.refused))
 
-    def _mounts(self, job: Job) -> list[str]:
-        visible = [*map(Path, _SYSTEM.split()), *self._toolchains]
-        if job.setting_up:
-            visible += [Path("/etc/resolv.conf"), *map(Path, _trust_stores().values())]
-        mounts: list[tuple[object, ...]] = [
-            ("--size", _GIB, "--tmpfs", "/tmp", "--size", _GIB // 4, "--tmpfs", "/dev/shm"),
-            *(("--ro-bind-try", path, path) for path in visible),
-            *(
-                ("--tmpfs", secret) if secret.is_dir() else ("--ro-bind", os.devnull, secret)
-                for secret in self._secrets
-                if secret.exists() and any(map(secret.is_relative_to, visible))
-            ),
-            ("--bind", job.files, WORK),
-            *(("--ro-bind", source, WORK / place) for place, source in job.read_only.items()),
-            *(("--size", _GIB, "--tmpfs", WORK / place) for place in job.caches),
+    def _arguments(self, job: Job, network: Network) -> list[str]:
+        variables = self._variables(job) | dict(network.variables)
+        return [
+            str(self._program),
+            *_ISOLATION.split(),
+            *self._mounts(job, network),
+            *(word for pair in variables.items() for word in ("--setenv", *pair)),
+            # The kernel's own limits, for what happens between two of the watchdog's samples.
+            *("prlimit", f"--fsize={GB}", f"--nproc={2 * self._caps.processes}", "--core=0"),
+            *("choom", "--adjust=1000", "--"),
+            *network.launcher,
+            *("/bin/sh", "-c", job.command),
         ]
-        if job.environment:
-            mounts.append(
-                ("--bind" if job.setting_up else "--ro-bind", job.environment, ENVIRONMENT)
-            )
-        if job.reports:
-            mounts.append(("--bind", job.reports, REPORTS))
-        mounts.append(
-            ("--bind", job.scratch, CACHE) if job.scratch else ("--size", _GIB, "--tmpfs", CACHE)
-        )
+
+    def _mounts(self, job: Job, network: Network) -> list[str]:
+        visible = [*map(Path, _SYSTEM.split()), *self._toolchains]
+        tmpfs = {place: ("--size", size, "--tmpfs", place) for place, size in job.in_memory.items()}
+        mounts: list[tuple[object, ...]] = [
+            tmpfs.pop(Path("/tmp")),  # first, since a toolchain may lie under it
+            *(("--ro-bind-try", path, path) for path in visible),
+            *(("--ro-bind-try", source, place) for place, source in network.mounts.items()),
+            *(
+                ("--tmpfs", secret, "--remount-ro", secret)
+                if secret.is_dir()
+                else ("--ro-bind", os.devnull, secret)
+                for secret in self._secrets
+                if secret.exists() and any(map(secret.is_relative_to, [*visible, *network.mounts]))
+            ),
+            *(("--bind", folder, place) for place, folder in job.writable.items()),
+            *(("--ro-bind", source, WORK / place) for place, source in job.read_only.items()),
+            *tmpfs.values(),
+        ]
+        if job.environment and not job.setting_up:
+            mounts.append(("--ro-bind", job.environment, ENVIRONMENT))
         mounts.append(("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", WORK))
         return [str(word) for mount in mounts for word in mount]
 
@@ -133,42 +151,11 @@ class Bubblewrap:
             "HOME": "/tmp",
             "LANG": "C.UTF-8",
             "CI": "true",
+            "npm_config_update_notifier": "false",
             # An edit within the same second would otherwise run as its stale bytecode.
             "PYTHONDONTWRITEBYTECODE": "1",
             "GATECREW_JUNIT": str(reports / REPORT_NAME),
             "GATECREW_COVERAGE": str(reports / COVERAGE_NAME),
             "GOCACHE": str(CACHE / "go"),
             **(_DOWNLOADS if job.environment else {}),
-            **(_trust_stores() if job.setting_up else _OFFLINE),
         }
-
-
-def _trust_stores() -> dict[str, str]:
-    return {name: os.environ[name] for name in _TRUST_STORES if os.environ.get(name)}
-
-
-def capture(arguments: Sequence[str], job: Job, env: Mapping[str, str]) -> Outcome:
-    with tempfile.TemporaryFile() as log:
-        try:
-            status = subprocess.run(
-                arguments,
-                cwd=job.files,
-                env=env,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                timeout=job.seconds,
-            ).returncode
-        except subprocess.TimeoutExpired:
-            return Outcome(None, f"{_both_ends(log)}\n[stopped after {job.seconds} seconds]")
-        return Outcome(status, _COLOUR.sub("", _both_ends(log)))
-
-
-def _both_ends(log: IO[bytes]) -> str:
-    size = log.seek(0, os.SEEK_END)
-    log.seek(0)
-    if size <= MAX_OUTPUT_BYTES:
-        return decode(log.read())
-    start = decode(log.read(MAX_OUTPUT_BYTES // 4))
-    log.seek(-MAX_OUTPUT_BYTES * 3 // 4, os.SEEK_END)
-    return f"{start}\n[{size - MAX_OUTPUT_BYTES} bytes left out]\n{decode(log.read())}"

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,14 +13,19 @@ from pathlib import Path
 from posixpath import basename
 
 from bot.core.config import CONFIG_PATH
-from bot.core.errors import GatecrewError
+from bot.core.disk import DISK_IS_FULL
+from bot.core.errors import GatecrewError, OutageError
+from bot.core.registries import refusal
 from bot.core.text import clip, digest, fenced
+from bot.workspace import upkeep
 from bot.workspace.own_code import installed_copies
 from bot.workspace.repository import Repository
-from bot.workspace.sandbox import Job, Outcome, Sandbox
+from bot.workspace.sandbox import Job, Sandbox
+from bot.workspace.supervision import Outcome
 from bot.workspace.worktree import Worktree
 
 SETUP_SECONDS = 1200
+_LEAST_FREE_BYTES = 1_000_000
 _MANIFEST = re.compile(
     r"requirements.*\.txt$|constraints.*\.txt$|\.lock$|-lock\.\w+$|(^|/)(pyproject\.toml|"
     r"setup\.(py|cfg)|(package|npm-shrinkwrap|composer)\.json|\.npmrc|go\.(mod|sum|work)|Cargo\.toml|"
@@ -52,6 +58,7 @@ class Workshop:
         if not command:
             return Installation(None, {})
         kept = self.folder / "installed" / _fingerprint(repository, trusted, command)
+        upkeep.keep(kept)
         if not kept.exists():
             kept.parent.mkdir(parents=True, exist_ok=True)
             with self._scratch() as folder:
@@ -66,12 +73,11 @@ class Workshop:
         worktree.show(trusted)
         (folder / "env").mkdir()
         job = Job(command, worktree.files, SETUP_SECONDS, folder / "env", setting_up=True)
-        outcome = self.sandbox.run(job)
+        outcome = self._run(job)
         if outcome.status != 0:
             log = fenced(f"$ {command}\n{clip(outcome.output, 3000)}")
             raise GatecrewError(
-                "The project's dependencies could not be installed. "
-                f"Set `commands.setup` in {CONFIG_PATH}.\n{log}"
+                f"The project's dependencies could not be installed. {_advice(outcome)}\n{log}"
             )
         in_tree = [
             str(place)
@@ -114,21 +120,38 @@ class Workshop:
             scratch=worktree.scratch,
         )
         try:
-            return self.sandbox.run(job)
+            outcome = self._run(job)
         finally:
             for place in lent:
                 _remove_mount_point(files, place)
+        if outcome.stop and outcome.stop.resource in ("disk", "files"):
+            worktree.start_over()  # or it would all be committed, and stop each later command
+        return outcome
 
     def works(self, command: str) -> bool:
         """Whether a command that needs no files succeeds in the sandbox."""
         with self._scratch() as folder:
             return self.sandbox.run(Job(command, folder, seconds=60)).status == 0
 
+    def _run(self, job: Job) -> Outcome:
+        outcome = self.sandbox.run(job)
+        if outcome.status and shutil.disk_usage(self.folder).free < _LEAST_FREE_BYTES:
+            raise OutageError(DISK_IS_FULL)  # no fault of the project's
+        return outcome
+
     @contextmanager
     def _scratch(self) -> Iterator[Path]:
         (parent := self.folder / "scratch").mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
             yield Path(folder)
+
+
+def _advice(set_up: Outcome) -> str:
+    if set_up.stop:
+        return f"Set-up was {set_up.stop}."
+    if set_up.refused:
+        return f"{refusal(set_up.refused)} If that is not the cause, see `commands.setup`."
+    return f"Set `commands.setup` in {CONFIG_PATH}."
 
 
 def _caches_in(places: Iterable[Path]) -> list[Path]:
@@ -151,6 +174,9 @@ def _remove_mount_point(root: Path, place: Path) -> None:
 
 def _fingerprint(repository: Repository, trusted: str, command: str) -> str:
     """Changes when the command does, or a manifest, or a file that the command names."""
+    if repository.tree_of(trusted) == trusted:
+        # No commit, so it holds one branch's approved files, and set-up may read any of them.
+        return digest(json.dumps([command, trusted]))
     words = {basename(word) for word in re.findall(r"[\w./-]+", command)}
     manifests = [
         (entry.path, entry.id)

@@ -20,6 +20,13 @@ class Worktree:
     def show(self, revision: str) -> None:
         self._git("read-tree", "--reset", "-u", revision)
 
+    def start_over(self) -> None:
+        """Drop all that was written since the files were last shown or recorded."""
+        for folder in (self.files, self.scratch):
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(exist_ok=True)
+        self._git("checkout-index", "--all", "--force", "--index")
+
     def snapshot(self) -> str:
         """The files as a tree. `git add` would look inside nested repositories, and obey them."""
         new = self._list("--others", "--exclude-standard")

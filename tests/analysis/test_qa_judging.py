@@ -11,7 +11,7 @@ from bot.analysis.qa.suite import Suite
 from bot.analysis.qa.symptoms import with_symptom
 from bot.analysis.qa.trial import Trial
 from bot.workspace.repository import Repository
-from bot.workspace.sandbox import Outcome
+from bot.workspace.supervision import Outcome
 from tests.support.project import Project
 
 GO_NONE, CARGO_NONE = "?   \tm\t[no test files]\n", "test result: ok. 0 passed; 0 failed\n"

@@ -110,7 +110,7 @@ def test_a_probe_cannot_leave_the_tree_or_replace_the_code(tmp_path, path):
         ({"setup": "echo no index; false", "test": "true"}, "no index"),
         ({"setup": "", "build": "echo no cc; false", "test": "true"}, "no cc"),
         ({"setup": "", "test": ""}, "No command is known"),
-        ({"setup": "", "test": "sleep 30"}, "did not finish in 1 seconds"),
+        ({"setup": "", "test": "sleep 30"}, "stopped at the cap of 1 seconds"),
     ],
 )
 def test_what_stands_in_the_way_is_named(tmp_path, monkeypatch, commands, words):

@@ -5,7 +5,8 @@ import time
 
 import pytest
 
-from bot.workspace.sandbox import MAX_OUTPUT_BYTES, Bubblewrap, Job
+from bot.workspace.sandbox import Bubblewrap, Job
+from bot.workspace.supervision import MAX_OUTPUT_BYTES
 
 
 @pytest.fixture
@@ -38,12 +39,12 @@ def test_a_secret_inside_a_visible_folder_is_masked(sandbox, tmp_path):
     assert outcome.output == "content of public\n"
 
 
-def test_only_set_up_has_a_network(run):
+def test_no_command_shares_the_hosts_network(run):
     with socket.create_server(("127.0.0.1", 0)) as server:
         connect = f'python3 -c "import socket; socket.create_connection({server.getsockname()})"'
 
         assert "ConnectionRefusedError" in run(connect).output
-        assert run(connect, setting_up=True).status == 0
+        assert "ConnectionRefusedError" in run(connect, setting_up=True).output
 
 
 def test_only_the_work_folder_and_tmp_can_be_written(run, tmp_path):

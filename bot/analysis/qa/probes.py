@@ -52,7 +52,7 @@ def judge(probe: Probe, results: Results) -> Attempt:
 
 def judge_by_difference(probe: Probe, files: Files, results: Results, control: Results) -> Attempt:
     """A test is the probe's if it is written there, and is not heard of without it."""
-    if control.timed_out:
+    if control.stop:
         return unclear("Without the test, the command did not finish, so nothing can be compared.")
     failures, former = console.failures(results.log), console.failures(control.log)
     known = {case.name for case in (*control.cases, *former)}

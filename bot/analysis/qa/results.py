@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from bot.core.caps import Stop
 from bot.core.text import one_line
 from bot.core.values import Value
 
@@ -31,7 +32,7 @@ class Case(Value):
 class Results(Value):
     cases: tuple[Case, ...] = ()  # empty if the runner names no tests
     fault: str | None = None  # what went wrong, beyond the tests that are named as failing
-    timed_out: bool = False
+    stop: Stop | None = None
     cut_short: bool = False  # a failure may have kept other tests from running
     log: str = ""
 

@@ -49,7 +49,7 @@ class Runs:
                 built = self.workshop.run(build, worktree, self.installation, self.seconds)
                 if built.status != 0:
                     log = f"$ {build}\n{clip(built.output, 6000)}"
-                    return Results(fault=BUILD_FAILED, timed_out=not built.status, log=log), None
+                    return Results(fault=BUILD_FAILED, stop=built.stop, log=log), None
             reports = shutil.copytree(_AIDS, worktree.files.with_name("reports"))
             outcome = self.workshop.run(
                 self.suite.within(command), worktree, self.installation, self.seconds, reports
@@ -70,7 +70,7 @@ class Runs:
             if results.clean or _age(record) < FAILURES_KEPT_SECONDS:
                 return results
         results, _ = self.once(tree, self.suite.reporting())
-        if results.having("failed") and not results.timed_out:
+        if results.having("failed") and not results.stop:
             results = results.then(self.once(tree, self.suite.reporting())[0])
         self.remember(tree, results)
         return results

@@ -11,7 +11,8 @@ from bot.analysis.qa.narrowing import narrowed
 from bot.analysis.qa.readers import junit
 from bot.analysis.qa.results import NOTHING_RAN, Case, Results, a_few, distinct
 from bot.core.text import clip
-from bot.workspace.sandbox import MAX_OUTPUT_BYTES, REPORT_NAME, Outcome
+from bot.workspace.sandbox import REPORT_NAME
+from bot.workspace.supervision import MAX_OUTPUT_BYTES, Outcome
 
 TEST_SECONDS = 1800
 _NO_TESTS = re.compile(
@@ -115,7 +116,7 @@ class Suite:
         detail, log = (2 * MAX_OUTPUT_BYTES,) * 2 if in_full else (1500, 5000)
         results = Results(
             cases=distinct(case.but(detail=clip(case.detail, detail)) for case in cases or ()),
-            timed_out=outcome.status is None,
+            stop=outcome.stop,
             log=f"$ {command}\n{clip(outcome.output, log)}",
         )
         gave_up = self.stops_at_a_failure or bool(_GAVE_UP.search(outcome.output))
@@ -125,8 +126,8 @@ class Suite:
         )
 
     def _fault(self, outcome: Outcome, results: Results, *, reported: bool) -> str | None:
-        if outcome.status is None:
-            return f"The tests did not finish in {TEST_SECONDS // 60} minutes."
+        if outcome.stop:
+            return f"The tests were {outcome.stop}."
         if broken := results.having("broken"):
             places = list(dict.fromkeys(case.id or "the runner" for case in broken))
             return f"Tests did not build, load or finish: {a_few(places)}."

@@ -91,7 +91,7 @@ class Trial:
     def _unloadable(self) -> set[str | None]:
         """The files and packages that broke on the old code before any test ran. None is all."""
         run = self.old_code
-        if not run or run.finished or run.timed_out:
+        if not run or run.finished or run.stop:
             return set()
         broken = {case.path for case in run.having("broken")} if run.cases else {None}
         started = self._on_old_code.values()
