@@ -59,6 +59,8 @@ def _rest(exchange):
     yield from _request_body(rest, operation, exchange.request)
     if exchange.status >= 300:
         return
+    if exchange.status == 204 and "204" in operation["responses"]:
+        return
     if response := operation["responses"].get(str(exchange.status)):
         schema = _json_schema(rest.resolve(response))
         yield from rest.mismatches(exchange.response, schema, "response", complete=False)

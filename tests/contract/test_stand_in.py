@@ -14,9 +14,9 @@ ON_BOTH = {"opened", "edited", "labeled", "unlabeled", "closed", "reopened"}
 WEBHOOKS = {
     "issues": ON_BOTH,
     "pull_request": ON_BOTH | {"synchronize", "ready_for_review"},
-    "issue_comment": {"created", "edited"},
+    "issue_comment": {"created", "edited", "deleted"},
     "pull_request_review": {"submitted"},
-    "pull_request_review_comment": {"created", "edited"},
+    "pull_request_review_comment": {"created", "edited", "deleted"},
     "status": {""},
     "check_run": {"created", "completed", "rerequested"},
     "check_suite": {"rerequested"},
@@ -42,6 +42,7 @@ def converse(shop, subject):
     shop.send("POST", f"{path}/labels", labels=["gatecrew:needs-human", "bug"])
     shop.send("GET", path)
     shop.send("GET", f"{path}/comments")
+    shop.send("DELETE", f"issues/comments/{comment['id']}")
     shop.send("DELETE", f"{path}/labels/gatecrew%3Aneeds-human")
     shop.maintainer.edits_issue(subject, title="Round it", body="")
     shop.maintainer.closes(subject)
@@ -74,6 +75,8 @@ def discuss_lines(shop):
     shop.send("GET", f"pulls/comments/{reply['id']}")
     shop.send("GET", f"pulls/{pull.number}/comments")
     shop.send("GET", f"pulls/{pull.number}/reviews/{review.id}/comments")
+    shop.send("PUT", f"pulls/{pull.number}/reviews/{review.id}", body="Not quite yet")
+    shop.send("DELETE", f"pulls/comments/{reply['id']}")
 
 
 def run_ci(shop):
@@ -108,6 +111,15 @@ def rerun_and_merge(shop):
     shop.send("GET", f"pulls/{shop.pull.number}")
 
 
+def ask_for_a_delivery_again(shop):
+    shop.hub.webhook_url = f"{shop.repo.clone_url}/git-upload-pack"  # which refuses it
+    shop.maintainer.opens_issue("Lost")
+    shop.hub.flush()
+    ask = shop.app.requester.requestJsonAndCheck
+    (entry,) = ask("GET", "/app/hook/deliveries", {"per_page": 100})[1]
+    ask("POST", f"/app/hook/deliveries/{entry['id']}/attempts")
+
+
 def test_every_route_and_webhook_keeps_to_the_descriptions(shop):
     introduce_the_app(shop)
     converse(shop, shop.issue)
@@ -117,6 +129,7 @@ def test_every_route_and_webhook_keeps_to_the_descriptions(shop):
     run_ci(shop)
     review_and_check(shop)
     rerun_and_merge(shop)
+    ask_for_a_delivery_again(shop)
 
     hub = shop.hub
     assert violations(hub) == []

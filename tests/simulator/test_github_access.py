@@ -70,10 +70,10 @@ def test_unknown_and_expired_tokens_are_refused(shop):
 
 
 def test_a_token_narrowed_to_another_repository_finds_nothing(shop):
-    shop.hub.create_repository("acme/other")
+    other = shop.hub.create_repository("acme/other")
     api = shop.api_with(shop.token(repositories=["other"]))
 
-    assert shop.hub.tokens[-1].repositories == ["acme/other"]
+    assert shop.hub.tokens[-1].repositories == [other.id]
     with refused(404):
         api.get_issue(shop.issue.number).create_comment("Hi")
 

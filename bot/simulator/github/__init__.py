@@ -1,6 +1,7 @@
 """A stateful, strict GitHub on loopback. It shares no code with the product that it witnesses."""
 
 from bot.simulator.github.hub import GitHub
+from bot.simulator.github.limits import Limits
 from bot.simulator.github.person import Person
 from bot.simulator.github.records import (
     CheckRun,
@@ -21,6 +22,7 @@ __all__ = [
     "GitHub",
     "Issue",
     "Job",
+    "Limits",
     "MergeGroup",
     "Person",
     "Pull",

@@ -161,6 +161,16 @@ class Account:
             self._announce_comment(comment, "edited", changes={"body": {"from": was}})
 
     @atomic
+    def deletes_comment(self, comment: Comment | Thread | Reply) -> None:
+        if isinstance(comment, Comment):
+            comment.issue.comments.remove(comment)
+        elif isinstance(comment, Thread):
+            comment.pull.threads.remove(comment)
+        else:
+            comment.thread.replies.remove(comment)
+        self._announce_comment(comment, "deleted")
+
+    @atomic
     def reacts(self, post: Issue | Comment | Thread | Reply, content: str) -> Reaction:
         for reaction in post.reacted:
             if (reaction.author, reaction.content) == (self.login, content):

@@ -11,10 +11,10 @@ from bot.simulator.github.installation import (
     APP_ID,
     APP_LOGIN,
     APP_SLUG,
-    INSTALLATION_ID,
     private_key_pem,
 )
 from bot.simulator.github.interference import Failure, Interference
+from bot.simulator.github.limits import Limits
 from bot.simulator.github.records import now
 from bot.simulator.github.repository import Repository
 from bot.simulator.github.site import Site
@@ -29,7 +29,6 @@ class GitHub:
     app_id = APP_ID
     slug = APP_SLUG
     login = APP_LOGIN
-    installation_id = INSTALLATION_ID
 
     def __init__(self, folder: Path) -> None:
         self.private_key = private_key_pem()
@@ -42,6 +41,7 @@ class GitHub:
         self.permissions = self._site.installation.permissions
         self.tokens = self._site.installation.tokens
         self.deliveries = self._site.outbox.deliveries
+        self.meter = self._site.meter
         self.timeline = self._site.timeline
         self.exchanges = self.web.exchanges
 
@@ -58,6 +58,10 @@ class GitHub:
     @property
     def url(self) -> str:
         return self._site.url
+
+    @property
+    def installation_id(self) -> int:
+        return self._site.installation.id
 
     @property
     def webhook_url(self) -> str | None:
@@ -93,11 +97,32 @@ class GitHub:
 
     def redeliver(self, delivery: Delivery) -> Delivery:
         """Send the same payload under the same GUID, as a new entry in `deliveries`."""
-        return self._site.outbox.send(Delivery(delivery.event, delivery.payload, delivery.guid))
+        return self._site.outbox.resend(delivery)
 
     def expire_tokens(self) -> None:
         for token in self.tokens:
             token.expires_at = now()
+
+    def enforce_limits(self, limits: Limits | None = None) -> None:
+        """Count requests from now on, refuse those past a limit, and send `x-ratelimit-*`."""
+        self.meter.limits = limits or Limits()
+
+    def rate_limit(self, seconds: float, status: int = 403, primary: bool = False) -> None:
+        """Refuse the installation's API requests for so long, whatever it has used."""
+        self.meter.block(seconds, status, primary)
+
+    def suspend(self) -> None:
+        self._site.installation.state = "suspended"
+
+    def uninstall(self) -> None:
+        self._site.installation.state = "deleted"
+        self.expire_tokens()
+
+    def reinstall(self) -> None:
+        """A suspended installation keeps its id. One that was deleted comes back with another."""
+        installation = self._site.installation
+        installation.id += installation.state == "deleted"
+        installation.state = "active"
 
     def fail(
         self, method: str, path_regex: str, status: int, times: int = 1, after_effect: bool = False

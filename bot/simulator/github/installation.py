@@ -4,6 +4,7 @@ import secrets
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cache
+from typing import Literal
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric import rsa
@@ -52,8 +53,8 @@ def _grants(permissions: dict[str, str], name: str, level: str) -> bool:
 @dataclass(eq=False)
 class Token:
     value: str = field(repr=False)
-    repositories: list[str] | None
-    """Full names. None if the token was not narrowed."""
+    repositories: list[int] | None
+    """Ids. None if the token was not narrowed."""
     permissions: dict[str, str]
     expires_at: datetime
 
@@ -71,8 +72,14 @@ class Installation:
             "statuses": "read",
         }
         self.tokens: list[Token] = []
+        self.id = INSTALLATION_ID
+        self.state: Literal["active", "suspended", "deleted"] = "active"
 
-    def mint(self, repositories: list[str] | None, permissions: dict[str, str]) -> Token:
+    def require_active(self) -> None:
+        if self.state == "suspended":
+            raise Refusal(403, "This installation has been suspended")
+
+    def mint(self, repositories: list[int] | None, permissions: dict[str, str]) -> Token:
         if not all(_grants(self.permissions, *wanted) for wanted in permissions.items()):
             raise Refusal(422, "The installation does not have the permissions requested")
         jwt_like = ".".join(secrets.token_urlsafe(size) for size in (27, 290, 64))
@@ -88,6 +95,7 @@ class Installation:
     def authenticate(self, value: str | None) -> Token:
         for token in self.tokens:
             if token.value == value and token.expires_at > now():
+                self.require_active()
                 return token
         raise Refusal(401, "Bad credentials")
 

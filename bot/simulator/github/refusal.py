@@ -6,11 +6,14 @@ T = TypeVar("T")
 
 
 class Refusal(Exception):
-    def __init__(self, status: int, message: str, *errors: str) -> None:
+    def __init__(
+        self, status: int, message: str, *errors: str, headers: dict[str, str] | None = None
+    ) -> None:
         super().__init__(": ".join((message, *errors)))
         self.status = status
         self.message = message
         self.errors = errors
+        self.headers = headers or {}
 
 
 class NotFound(Refusal):

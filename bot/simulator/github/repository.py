@@ -10,7 +10,6 @@ from bot.simulator.github import payloads
 from bot.simulator.github.account import Account
 from bot.simulator.github.ci import Ci
 from bot.simulator.github.git import Commit, Git
-from bot.simulator.github.installation import INSTALLATION_ID
 from bot.simulator.github.merging import MergeQueue
 from bot.simulator.github.person import Person
 from bot.simulator.github.records import CheckRun, Issue, Pull, Record
@@ -46,6 +45,8 @@ class Repository(Record):
         self._forks: dict[str, Repository] = {}
 
         self.path = site.folder / f"{full_name}.git"
+        if self.path.exists():  # One that was renamed keeps its folder.
+            self.path = self.path.with_suffix(f".{self.id}.git")
         self.path.mkdir(parents=True)
         self.git = Git(self.path)
         if upstream:
@@ -105,15 +106,24 @@ class Repository(Record):
             self._forks[owner] = Repository(self.site, name, self.default_branch, upstream=self)
         return self._forks[owner]
 
+    def rename(self, full_name: str) -> None:
+        """With another owner it is a transfer, to an account that the installation covers too."""
+        with self.site.lock:
+            self.site.former_names[self.full_name] = self.site.repositories.pop(self.full_name)
+            self.site.repositories[full_name] = self
+            self.full_name = full_name
+            self.owner, self.name = full_name.split("/")
+
     def announce(self, event: str, action: str | None, sender: str, **details: object) -> None:
         payload = {
             **({"action": action} if action else {}),
             **details,
             "repository": payloads.repository(self),
             "sender": payloads.user(sender),
-            "installation": {"id": INSTALLATION_ID},
+            "installation": {"id": self.site.installation.id},
         }
-        self.site.outbox.send(Delivery(event, payload))
+        if self.site.installation.state == "active":
+            self.site.outbox.send(Delivery(event, payload))
 
     @contextmanager
     def receiving_push(self, pusher: str) -> Iterator[None]:

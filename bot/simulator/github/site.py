@@ -8,6 +8,7 @@ from threading import RLock
 from typing import TYPE_CHECKING
 
 from bot.simulator.github.installation import Installation, Token
+from bot.simulator.github.limits import Meter
 from bot.simulator.github.refusal import found
 from bot.simulator.github.timeline import Entry
 from bot.simulator.github.webhooks import Outbox
@@ -24,11 +25,18 @@ class Site:
     installation: Installation = field(default_factory=Installation)
     repositories: dict[str, Repository] = field(default_factory=dict)
     """Those that the App is installed on, by full name. Forks are not among them."""
+    former_names: dict[str, Repository] = field(default_factory=dict)
+    """Each redirects, until another repository takes it."""
+    meter: Meter = field(default_factory=Meter)
     timeline: list[Entry] = field(default_factory=list)
     lock: RLock = field(default_factory=RLock)
 
     def visible_to(self, token: Token) -> dict[str, Repository]:
-        return {name: self.repositories[name] for name in token.repositories or self.repositories}
+        return {
+            name: repo
+            for name, repo in self.repositories.items()
+            if token.repositories is None or repo.id in token.repositories
+        }
 
     def repository(self, token: Token, owner: str, name: str) -> Repository:
         return found(self.visible_to(token).get(f"{owner}/{name}"))

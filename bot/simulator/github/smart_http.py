@@ -71,12 +71,12 @@ def _guard(folder: Path) -> Path:
 def _backend(repo: Repository, extra_settings: list[str]) -> Response:
     body = request.get_data()
     cgi = {
-        "GIT_PROJECT_ROOT": str(repo.site.folder),
+        "GIT_PROJECT_ROOT": str(repo.path),
         "GIT_HTTP_EXPORT_ALL": "1",
         "GIT_PROTOCOL": request.headers.get("Git-Protocol", ""),
         "REMOTE_USER": APP_LOGIN,
         "REQUEST_METHOD": request.method,
-        "PATH_INFO": request.path,
+        "PATH_INFO": request.path.rpartition(".git")[2],
         "QUERY_STRING": request.query_string.decode(),
         "CONTENT_TYPE": request.content_type or "",
         "CONTENT_LENGTH": str(len(body)),

@@ -1,5 +1,6 @@
 """The HTTP front: routes each request, applies a test's interference, and keeps the record."""
 
+import re
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -10,12 +11,25 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from bot.simulator.github import log_store, smart_http
-from bot.simulator.github.api import access, checks, ci, graph, issues, pulls, reviews, threads
+from bot.simulator.github.api import (
+    access,
+    checks,
+    ci,
+    deliveries,
+    graph,
+    issues,
+    pulls,
+    reviews,
+    threads,
+)
 from bot.simulator.github.interference import Interference
 from bot.simulator.github.refusal import Refusal
 from bot.simulator.github.site import Site
 
+API = (access, checks, ci, deliveries, graph, issues, pulls, reviews, threads)
 BESIDE_THE_API = (log_store, smart_http)
+NOT_CONTENT = ("/graphql", "/labels")
+REPOSITORY_NAME = re.compile(r"^/repos/([^/]+/[^/]+)|^/([^/]+/[^/]+)\.git/")
 
 
 @dataclass(frozen=True)
@@ -39,7 +53,7 @@ class Web(Flask):
         self.site = site
         self.interference = interference
         self.exchanges: list[Exchange] = []
-        for module in (access, checks, ci, graph, issues, pulls, reviews, threads, *BESIDE_THE_API):
+        for module in (*API, *BESIDE_THE_API):
             self.register_blueprint(module.routes)
         self.register_error_handler(Refusal, _refuse)
         self.register_error_handler(HTTPException, _refuse_as_json)
@@ -57,11 +71,28 @@ class Web(Flask):
         raise Refusal(failure.status, "This failure was arranged by the test")
 
     def _take_effect(self) -> ResponseReturnValue:
+        if _is_metered():
+            is_query = request.path == "/graphql" and b"mutation" not in request.get_data()
+            is_content = request.method == "POST" and not request.path.endswith(NOT_CONTENT)
+            is_write = request.method != "GET" and not is_query
+            self.site.meter.charge(is_write=is_write, is_content=is_content)
         with nullcontext() if _is_git() else self.site.lock:
-            return super().dispatch_request()
+            return self._redirection() or super().dispatch_request()
+
+    def _redirection(self) -> ResponseReturnValue | None:
+        """GitHub's own leads to the repository's id, and this one to its new name."""
+        match = REPOSITORY_NAME.match(request.path)
+        name = (match[1] or match[2]) if match else ""
+        if name in self.site.repositories or not (repo := self.site.former_names.get(name)):
+            return None
+        url = self.site.url + request.environ["RAW_URI"].replace(name, repo.full_name, 1)
+        status = 301 if request.method == "GET" else 307
+        return {"message": "Moved Permanently", "url": url}, status, {"Location": url}
 
     def _record(self, response: Response) -> Response:
-        if request.blueprint not in [module.routes.name for module in BESIDE_THE_API]:
+        if _is_metered():
+            response.headers.update(self.site.meter.headers)
+        if _is_api():
             exchange = Exchange(
                 method=request.method,
                 path=urlsplit(request.environ["RAW_URI"]).path,
@@ -75,6 +106,15 @@ class Web(Flask):
         return response
 
 
+def _is_api() -> bool:
+    return request.blueprint not in [module.routes.name for module in BESIDE_THE_API]
+
+
+def _is_metered() -> bool:
+    """What the App asks in its own name does not count against the installation."""
+    return _is_api() and not request.path.startswith("/app")
+
+
 def _is_git() -> bool:
     return request.blueprint == smart_http.routes.name
 
@@ -85,7 +125,7 @@ def _refuse(refusal: Refusal) -> ResponseReturnValue:
         body["errors"] = [{"code": "custom", "message": error} for error in refusal.errors]
     # Git offers its credentials only once it has been asked for them.
     challenge = {"WWW-Authenticate": 'Basic realm="GitHub"'} if refusal.status == 401 else {}
-    return body, refusal.status, challenge
+    return body, refusal.status, challenge | refusal.headers
 
 
 def _refuse_as_json(error: HTTPException) -> ResponseReturnValue:

@@ -12,16 +12,19 @@ from uuid import uuid4
 
 import requests
 
+from bot.simulator.github.records import Record
+
 ANSWER_WITHIN_SECONDS = 10
 
 
 @dataclass(eq=False)
-class Delivery:
+class Delivery(Record):
     event: str
     payload: dict[str, Any] = field(repr=False)
     guid: str = field(default_factory=lambda: str(uuid4()))
     status: int | None = None
     """The receiver's answer. None if it has given none, or there is no receiver."""
+    is_repeat: bool = False
 
     @property
     def action(self) -> str:
@@ -33,6 +36,8 @@ class Outbox:
     def __init__(self, secret: str) -> None:
         self.url: str | None = None
         self.deliveries: list[Delivery] = []
+        self.attempted: list[Delivery] = []
+        """The App's delivery log. It lacks those that had no URL to go to."""
         self._secret = secret
         self._waiting: Queue[tuple[str, Delivery] | None] = Queue()
 
@@ -41,6 +46,9 @@ class Outbox:
         if self.url:
             self._waiting.put((self.url, delivery))
         return delivery
+
+    def resend(self, earlier: Delivery) -> Delivery:
+        return self.send(Delivery(earlier.event, earlier.payload, earlier.guid, is_repeat=True))
 
     def flush(self) -> None:
         self._waiting.join()
@@ -60,6 +68,7 @@ class Outbox:
         while waiting := self._waiting.get():
             with suppress(requests.RequestException):
                 self._post(*waiting)
+            self.attempted.append(waiting[1])
             self._waiting.task_done()
         self._waiting.task_done()
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from flask import Blueprint, request
+from flask import Blueprint
 from pydantic import BaseModel, Field
 
 from bot.simulator.github import payloads
@@ -11,8 +11,8 @@ from bot.simulator.github.api.context import (
     current_site,
     form,
     repository_routes,
+    require_jwt,
 )
-from bot.simulator.github.installation import INSTALLATION_ID, verify_app_jwt
 from bot.simulator.github.payloads import Json
 from bot.simulator.github.refusal import NotFound, Refusal, found
 
@@ -29,29 +29,24 @@ class TokenRequest(BaseModel):
     permissions: dict[str, Literal["read", "write"]] = {}
 
 
-def _require_jwt() -> None:
-    given = request.authorization
-    verify_app_jwt((given.token or "") if given and given.type == "bearer" else "")
-
-
 @routes.get("/app")
 def get_app() -> Json:
-    _require_jwt()
+    require_jwt()
     return {**payloads.APP, "permissions": dict(current_site().installation.permissions)}
 
 
 @routes.post("/app/installations/<int:installation_id>/access_tokens")
 def create_token(installation_id: int) -> tuple[Json, int]:
-    _require_jwt()
-    if installation_id != INSTALLATION_ID:
-        raise NotFound
+    require_jwt()
     site, wanted = current_site(), form(TokenRequest)
+    if installation_id != site.installation.id or site.installation.state == "deleted":
+        raise NotFound
+    site.installation.require_active()
     keys = {*wanted.repositories, *wanted.repository_ids}
     chosen = [repo for repo in site.repositories.values() if keys & {repo.name, repo.id}]
     if keys - {key for repo in chosen for key in (repo.name, repo.id)}:
         raise Refusal(422, "A repository does not exist, or the installation cannot reach it")
-    names = [repo.full_name for repo in chosen]
-    token = site.installation.mint(names or None, dict(wanted.permissions))
+    token = site.installation.mint([repo.id for repo in chosen] or None, dict(wanted.permissions))
     return {
         "token": token.value,
         "expires_at": payloads.timestamp(token.expires_at),

@@ -8,7 +8,7 @@ from flask import Blueprint, g, request
 from pydantic import BaseModel, Field, ValidationError
 
 from bot.simulator.github.account import Account
-from bot.simulator.github.installation import APP_LOGIN, Token
+from bot.simulator.github.installation import APP_LOGIN, Token, verify_app_jwt
 from bot.simulator.github.payloads import Json
 from bot.simulator.github.records import Pull
 from bot.simulator.github.refusal import Invalid, Refusal, found
@@ -37,6 +37,11 @@ def current_token() -> Token:
     given = request.authorization
     is_token = given and given.type in ("token", "bearer")
     return current_site().installation.authenticate(given.token if given and is_token else None)
+
+
+def require_jwt() -> None:
+    given = request.authorization
+    verify_app_jwt((given.token or "") if given and given.type == "bearer" else "")
 
 
 def require(permission: str, level: str | None = None) -> None:
@@ -86,9 +91,12 @@ def form(model: type[Form]) -> Form:
         raise Invalid(*problems) from invalid
 
 
+def page_size() -> int:
+    return min(max(request.args.get("per_page", DEFAULT_PAGE_SIZE, type=int), 1), LARGEST_PAGE_SIZE)
+
+
 def paged(items: Sequence[T], show: Callable[[T], Json]) -> Page:
-    size = request.args.get("per_page", DEFAULT_PAGE_SIZE, type=int)
-    size = min(max(size, 1), LARGEST_PAGE_SIZE)
+    size = page_size()
     page = max(request.args.get("page", 1, type=int), 1)
     last = -(-len(items) // size)
     neighbours = {"prev": page - 1, "first": 1} if page > 1 else {}

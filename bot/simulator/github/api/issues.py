@@ -65,6 +65,13 @@ def update_comment(comment_id: int) -> Json:
     return payloads.comment(comment)
 
 
+@routes.delete("/issues/comments/<int:comment_id>")
+def delete_comment(comment_id: int) -> tuple[str, int]:
+    comment = _comment(comment_id)
+    app_in(comment.issue.repository).deletes_comment(comment)
+    return "", 204
+
+
 @routes.post("/issues/<int:number>/labels")
 def add_labels(number: int) -> list[Json]:
     issue, sent = _issue(number), form(LabelsForm).root

@@ -15,11 +15,12 @@ from bot.simulator.github.api.context import (
     paged,
     repository_routes,
 )
+from bot.simulator.github.api.issues import CommentForm
 from bot.simulator.github.hunks import Diff
 from bot.simulator.github.installation import APP_LOGIN
 from bot.simulator.github.payloads import Json
 from bot.simulator.github.records import Pull, Review, ReviewComment, ReviewEvent, Side
-from bot.simulator.github.refusal import Invalid
+from bot.simulator.github.refusal import Invalid, found
 
 routes = repository_routes("reviews")
 
@@ -59,6 +60,14 @@ def create_review(number: int) -> Json:
     )
     _require_acceptable(pull, review)
     app_in(pull.repository).submits(pull, review)
+    return payloads.review(pull, review)
+
+
+@routes.put("/pulls/<int:number>/reviews/<int:review_id>")
+def update_review(number: int, review_id: int) -> Json:
+    pull = current_pull(number)
+    review = found(next((each for each in pull.reviews if each.id == review_id), None))
+    review.body = form(CommentForm).body
     return payloads.review(pull, review)
 
 

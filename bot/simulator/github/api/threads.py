@@ -45,6 +45,12 @@ def update_comment(comment_id: int) -> Json:
     return payloads.line_comment(comment)
 
 
+@routes.delete("/pulls/comments/<int:comment_id>")
+def delete_comment(comment_id: int) -> tuple[str, int]:
+    app_in(current_repository()).deletes_comment(_comment(comment_id))
+    return "", 204
+
+
 @routes.post("/pulls/<int:number>/comments/<int:comment_id>/replies")
 def create_reply(number: int, comment_id: int) -> tuple[Json, int]:
     pull, thread = current_pull(number), _comment(comment_id)
