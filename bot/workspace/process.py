@@ -8,7 +8,8 @@ from pathlib import Path
 import git
 
 from bot.core.diff import decode
-from bot.core.errors import GatecrewError
+from bot.core.disk import DISK_IS_FULL, tells_of_full_disk
+from bot.core.errors import GatecrewError, OutageError
 
 TIMEOUT_SECONDS = 900
 NO_USER_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
@@ -51,6 +52,8 @@ def run_git(
             strip_newline_in_stdout=False,
             kill_after_timeout=timeout,
         )
+    if status and tells_of_full_disk(errors):
+        raise OutageError(DISK_IS_FULL)
     if status:
         raise GitError(status, f"{errors}\n{decode(output)}".strip())
     return bytes(output)
