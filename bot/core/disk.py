@@ -5,8 +5,12 @@ import os
 
 DISK_IS_FULL = "Gatecrew's disk is full. Make room in its data folder and its temporary folder."
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
-# The system's words for it, which git and PostgreSQL pass on, then git's own and SQLite's.
-_IN_WORDS = (*map(os.strerror, _NO_ROOM), "Out of diskspace", "disk is full")
+_IN_WORDS = (
+    *map(os.strerror, _NO_ROOM),  # which PostgreSQL and most of git pass on
+    "Out of diskspace",  # git, writing a pack or an index
+    "error: unable to write file",  # git, checking out
+    "disk is full",  # SQLite
+)
 
 
 def is_full_disk(error: OSError) -> bool:

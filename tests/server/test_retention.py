@@ -51,6 +51,12 @@ def rows(services):
     return count
 
 
+def end_deadlines():
+    """They would have come and gone by the time of the sweep."""
+    for job in DBOS.list_workflows(name="deadline", status="DELAYED"):
+        DBOS.cancel_workflow(job.workflow_id)
+
+
 def closed_pull(world, cast):
     cast.both_approve()
     pull = world.pull_request()
@@ -85,8 +91,7 @@ def test_a_stranger_who_reopens_a_forgotten_pull_request_is_not_let_in(world, ca
     assert pull.check.conclusion == "success"
     world.stranger.closes(pull)
     world.settle()
-    for job in DBOS.list_workflows(name="deadline", status="DELAYED"):
-        DBOS.cancel_workflow(job.workflow_id)  # it would have come and gone by then
+    end_deadlines()
     sweep(days=91)
     assert rows()["runs"] == 0
 
@@ -107,6 +112,20 @@ def test_an_open_run_keeps_everything_however_old(world, cast, sweep, rows):
     world.maintainer.pushes("topic", priced(3))
     world.settle()
     assert (len(pull.reviews), pull.check.conclusion) == (2, "success")
+
+
+def test_a_feature_with_no_pull_request_stays_until_its_issue_is_closed(world, cast, sweep, rows):
+    cast.sizer.says("questions", questions=["By how much?"])
+    issue = world.feature()
+    end_deadlines()
+    sweep(days=91)
+    assert rows()["runs"] == 1
+
+    world.maintainer.closes(issue)
+    world.settle()
+    end_deadlines()
+    sweep(days=91)
+    assert set(rows().values()) == {0}
 
 
 def test_a_run_stays_while_a_job_is_waiting_to_look_at_it(world, cast, services, sweep, rows):
