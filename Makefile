@@ -3,18 +3,22 @@ SEED ?= 1
 BIN := .venv/bin
 INSTALLED := .venv/installed
 DESCRIPTIONS := tests/contract/node_modules/.package-lock.json
+# Without npm, the tests that need GitHub's API descriptions skip and say so.
+TESTABLE := $(INSTALLED) $(if $(shell command -v npm),$(DESCRIPTIONS))
 
-.PHONY: demo test chaos lint bench pins schema
+.PHONY: demo test test-postgresql chaos lint bench pins schema
 
 demo: $(INSTALLED)
 	$(BIN)/gatecrew demo
 
-# Without npm, the tests that need GitHub's API descriptions skip and say so.
-test: $(INSTALLED) $(if $(shell command -v npm),$(DESCRIPTIONS))
+test: $(TESTABLE)
 	$(BIN)/pytest -q -n auto
 
+test-postgresql: $(TESTABLE)
+	$(BIN)/pytest -q -n auto --postgresql tests/stories tests/trust
+
 # docs/faults.md explains the table that this prints.
-chaos: $(INSTALLED) $(if $(shell command -v npm),$(DESCRIPTIONS))
+chaos: $(TESTABLE)
 	$(BIN)/pytest -q -n auto -p tests.chaos.table --seed='$(SEED)'
 
 lint: $(INSTALLED)

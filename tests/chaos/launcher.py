@@ -4,11 +4,11 @@ The product has no hooks for this. Its calls to DBOS and to GitHub are wrapped f
 """
 
 import json
+import multiprocessing
 import os
 import re
 import signal
 import threading
-from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
 from urllib.parse import urlsplit
@@ -16,30 +16,38 @@ from urllib.parse import urlsplit
 import requests
 from dbos import DBOS, DBOSClient
 
-import bot.cli.serve  # noqa: F401 (slow, so it is imported once, before the forks)
 from bot.cli.main import app
+
+# The command imports these late, and they take most of a start. So they come before the forks.
+SLOW_IMPORTS = ["bot.cli.serve", "bot.model.client", "anthropic.resources.messages", "httpcore2"]
 
 
 @dataclass
 class Doom:
     """Where one process is to die. By default it is not."""
 
-    visits: int = 0
-    """At any boundary that has been died at in fewer places than this."""
+    boundaries: str | None = None
+    """At the first that this pattern matches, unless it has had its `visits` or this one."""
+    visits: int = 1
     visited: set = field(default_factory=set)
-    """As (boundary, place)."""
+    """As (boundary, place), where a place is one step of one job."""
     steps: int | None = None
     """Or `seconds` after beginning this many steps."""
     seconds: float = 0
     with_children: bool = False
     """As when a container ends. Otherwise git is left running."""
 
+    def falls_at(self, boundary, place):
+        if self.boundaries is None or not re.match(self.boundaries, boundary):
+            return False
+        places = [where for each, where in self.visited if each == boundary]
+        return place not in places and len(places) < self.visits
+
 
 class Watcher:
     def __init__(self, doom, journal):
         self._doom = doom
         self._journal = os.open(journal, os.O_WRONLY | os.O_APPEND)
-        self._deaths = Counter(boundary for boundary, _ in doom.visited)
         self._steps = 0
         self._lock = threading.RLock()
 
@@ -55,8 +63,7 @@ class Watcher:
     def reach(self, boundary):
         place = f"{DBOS.workflow_id} {DBOS.step_id}"
         self.note("reached", boundary)
-        is_new = (boundary, place) not in self._doom.visited
-        if is_new and self._deaths[boundary] < self._doom.visits:
+        if self._doom.falls_at(boundary, place):
             self.die(boundary, place)
 
     def around(self, name, action):
@@ -109,8 +116,14 @@ class Watcher:
         requests.Session.send = lambda *arguments, **options: send(*arguments, **options)
 
 
+def _end_with_the_test():
+    multiprocessing.parent_process().join()
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
 def serve(environment, port, doom, journal, log):
     os.setsid()
+    threading.Thread(target=_end_with_the_test, daemon=True).start()
     os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT), 2)
     os.environ.clear()
     os.environ.update(environment)

@@ -18,7 +18,7 @@ from tests.support.feature import PROJECT
 
 STUCK_AFTER_SECONDS = 90
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([launcher.__name__])
+_FORKS.set_forkserver_preload([launcher.__name__, *launcher.SLOW_IMPORTS])
 
 
 class Stage(ExitStack):

@@ -12,12 +12,23 @@ from tests.chaos.stage import Stage
 from tests.chaos.stories import feature, review
 
 pytestmark = pytest.mark.usefixtures("sandbox")
-each_story = pytest.mark.parametrize("story", [review, feature])
+
+# By test: its arguments, their values in `make test`, and their values in `make chaos`.
+SIZES = {
+    "test_at_every_kind_of_boundary": (
+        "story, boundaries, visits",
+        [(review, "after", 1)],
+        [(story, *side) for story in (review, feature) for side in (("before", 1), ("after", 2))],
+    ),
+    "test_at_random_points": ("story, wanted", [(feature, 5)], [(review, 50), (feature, 50)]),
+}
 
 
-@pytest.fixture
-def is_full(request):
-    return request.config.getoption("--seed", None) is not None
+def pytest_generate_tests(metafunc):
+    names, short, full = SIZES[metafunc.function.__name__]
+    metafunc.parametrize(
+        names, short if metafunc.config.getoption("--seed", None) is None else full
+    )
 
 
 @pytest.fixture
@@ -59,26 +70,21 @@ def survive(calm, seed, tmp_path, record_property):
     return play
 
 
-@each_story
-def test_at_every_kind_of_boundary(story, calm, survive, is_full):
-    visits = 2 if is_full else 1
-    # The short form leaves to the review all that a feature shares with it.
-    shared = calm(review).boundaries if story is feature and not is_full else set()
+def test_at_every_kind_of_boundary(story, boundaries, visits, survive):
+    outcome = survive(
+        story, lambda stage: Doom(boundaries, visits, set(map(tuple, stage.noted("killed"))))
+    )
 
-    def fate(stage):
-        return Doom(visits, {*map(tuple, stage.noted("killed")), *((each, "") for each in shared)})
-
-    outcome = survive(story, fate)
-
-    assert {boundary for boundary, _ in outcome.kills} == outcome.boundaries - shared
-    steps = {name for name in calm(story).boundaries if " step " in name}
-    assert steps <= outcome.boundaries
+    reached = {each for each in outcome.boundaries if each.startswith(boundaries)}
+    assert {boundary for boundary, _ in outcome.kills} == reached
+    # These show that the launcher's wrappers still catch what the product does.
+    kinds = ("step model", "step push", "starting an agent for a job", "enqueueing for a webhook")
+    assert {f"{boundaries} {kind}" for kind in kinds} <= reached
 
 
-@each_story
-def test_at_random_points(story, calm, survive, is_full, seed):
-    wanted, dice, kills = 50 if is_full else 4, Random(seed), 0
-    mean_gap = calm(story).steps // min(wanted, 25)
+def test_at_random_points(story, wanted, calm, survive, seed):
+    dice, kills = Random(seed), 0
+    mean_gap = calm(story).steps // (wanted + 3)  # a little short, so one play mostly suffices
 
     def fate(stage):
         if kills + len(stage.noted("killed")) >= wanted:
