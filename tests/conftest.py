@@ -31,6 +31,7 @@ def no_settings_from_outside(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("GATECREW_", "ANTHROPIC_")):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("GATECREW_MODEL_PATIENCE_SECONDS", "0.5")
 
 
 @pytest.fixture(scope="session")

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
-from bot.core.budget import Ledger
+from bot.core.budget import Ledger, Prices
 from bot.core.delegation import Delegation, Edits
 from bot.core.diff import Diff
 from bot.core.durable import Durable
+from bot.core.patience import Patience
+from bot.core.shelf import MemoryShelf, Shelf
 from bot.model.messages import Prompt, Reply
 from bot.workspace.repository import Repository
 from bot.workspace.workshop import Installation, Workshop
@@ -30,11 +32,16 @@ class Source(Protocol):
 class Bench:
     durable: Durable
     model: Model
+    prices: Prices
+    patience: Patience
     ledger: Ledger
     source: Source
     workshop: Workshop
     progress: Callable[[str, str], None]  # who, and what they are doing
     is_halted: Callable[[], bool] = lambda: False  # someone has just called the work off
+    shelf: Shelf = field(default_factory=MemoryShelf)
+    # Which agent, and whether it is now waiting out the model's faults.
+    tell_of_delay: Callable[[str, bool], None] = lambda agent, is_delayed: None
 
 
 class Desk(ExitStack):

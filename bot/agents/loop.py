@@ -1,27 +1,27 @@
 """The one agent loop. It ends with a valid submission, or with the reason that there is none."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from posixpath import normpath
 
 from pydantic import ValidationError
 
 from bot.agents.bench import Bench, Desk
-from bot.agents.metering import metered_reply
+from bot.agents.metering import ModelCall
 from bot.agents.opening import Opening, open_conversation, render
 from bot.agents.roles import ROLES, TOOLS
+from bot.agents.shelving import Bookmark, shelve, take_up
 from bot.agents.tools.reading import ReadFile
 from bot.core.circling import course, fingerprint
-from bot.core.delegation import SUBMIT, Delegation, Report
-from bot.core.errors import GatecrewError, OutageError
+from bot.core.delegation import SUBMIT, Delegation, Pause, Report
+from bot.core.errors import CapError, GatecrewError
+from bot.core.patience import ModelOutageError
 from bot.core.text import one_line
 from bot.core.values import Json, Value, explain
 from bot.core.wording import capitalised, who
 from bot.model.messages import Prompt, Reply
 
 MAX_CORRECTIONS = 3
-RETRIES_OF_A_BROKEN_STREAM = 2  # the SDK retries only what fails before a stream begins
 WARN_AT_TURNS_LEFT = 3
 
 _BAD_ENDINGS: dict[str | None, str] = {
@@ -43,12 +43,20 @@ Dispatch = Callable[[list[Json]], dict[str, ToolResult]]  # a turn's calls, to t
 
 def run_agent(bench: Bench, delegation: Delegation, dispatch: Dispatch | None = None) -> Report:
     """`dispatch` is for a role whose tools are other agents, which no step may start."""
+    shelved = take_up(bench, delegation)
+    if isinstance(shelved, Report):
+        return shelved
+    unfinished = f"{capitalised(who(delegation.role))} did not finish."
     with Desk(bench, delegation) as desk:
         try:
-            conversation = Conversation(delegation, desk, dispatch)
+            conversation = Conversation(delegation, desk, dispatch, shelved)
             last_call = conversation.hold()
+        except (CapError, ModelOutageError) as error:
+            shelve(bench, delegation, conversation.bookmark)
+            pause: Pause = "budget" if isinstance(error, CapError) else "outage"
+            return Report(failure=f"{unfinished} {error}", pause=pause)
         except GatecrewError as error:
-            return Report(failure=f"{capitalised(who(delegation.role))} did not finish. {error}")
+            return Report(failure=f"{unfinished} {error}")
         return Report(
             submission=last_call["input"],
             ending=last_call["name"],
@@ -60,7 +68,13 @@ def run_agent(bench: Bench, delegation: Delegation, dispatch: Dispatch | None = 
 class Conversation:
     """History is only ever appended to: the API refuses one that has been edited."""
 
-    def __init__(self, delegation: Delegation, desk: Desk, dispatch: Dispatch | None) -> None:
+    def __init__(
+        self,
+        delegation: Delegation,
+        desk: Desk,
+        dispatch: Dispatch | None,
+        bookmark: Bookmark | None,
+    ) -> None:
         self._delegation = delegation
         self._desk = desk
         self._dispatch = dispatch or self._use_tools
@@ -71,15 +85,33 @@ class Conversation:
         self._progress = partial(
             desk.bench.progress, f"{delegation.role} {task.id if task else ''}"
         )
-        self._opening = self._step("opening", Opening, lambda: open_conversation(delegation, desk))
-        self._messages: list[Json] = [{"role": "user", "content": self._opening.content}]
-        self._corrections = 0
-        self._trail: list[list[str]] = []  # made from steps' results, so a replay makes it again
+        start = bookmark or self._begin()
+        self._opening, self._messages, desk.edits = start.opening, start.messages, start.edits
+        self._corrections = start.corrections
+        self._trail = start.trail  # made from steps' results, so a replay makes it again
+
+    def _begin(self) -> Bookmark:
+        opening = self._step(
+            "opening", Opening, partial(open_conversation, self._delegation, self._desk)
+        )
+        first = {"role": "user", "content": opening.content}
+        return Bookmark(opening=opening, messages=[first], edits=self._desk.edits, trail=[])
+
+    @property
+    def bookmark(self) -> Bookmark:
+        return Bookmark(
+            opening=self._opening,
+            messages=self._messages,
+            edits=self._desk.edits,
+            corrections=self._corrections,
+            trail=self._trail,
+        )
 
     def hold(self) -> Json:
         """Returns the call that ended it."""
         turns = self._delegation.limits.turns
-        for turns_left in reversed(range(turns)):
+        taken = sum(message["role"] == "assistant" for message in self._messages)
+        for turns_left in reversed(range(turns - taken)):
             calls = self._next_reply().calls
             submissions = [call for call in calls if call["name"] in self._role.endings]
             results = self._dispatch([call for call in calls if call not in submissions])
@@ -128,14 +160,8 @@ class Conversation:
             content.append(self._note("reminder", idle=not content, turns_left=turns_left))
         self._messages.append({"role": "user", "content": content})
 
-    def _whole_reply(self) -> Reply:
-        for _ in range(RETRIES_OF_A_BROKEN_STREAM):
-            with suppress(OutageError):
-                return self._step("model", Reply, self._call_model)
-        return self._step("model", Reply, self._call_model)
-
     def _next_reply(self) -> Reply:
-        reply = self._whole_reply()
+        reply = self._call_model()
         # A reply that was cut short can hold a tool call that looks whole.
         if reply.stop_reason != ("tool_use" if reply.calls else "end_turn"):
             reason = _BAD_ENDINGS.get(reply.stop_reason, f"The model stopped: {reply.stop_reason}.")
@@ -146,7 +172,6 @@ class Conversation:
         return reply
 
     def _call_model(self) -> Reply:
-        self._progress("thinking")
         prompt = Prompt(
             model=self._delegation.model,
             effort=self._delegation.effort,
@@ -155,7 +180,7 @@ class Conversation:
             tools=self._opening.tools,
             messages=self._messages,
         )
-        return metered_reply(self._desk.bench, self._delegation, prompt)
+        return ModelCall(self._desk.bench, self._delegation, prompt, self._progress).reply()
 
     def _use_tools(self, calls: list[Json]) -> dict[str, ToolResult]:
         return {call["id"]: self._use_tool(call) for call in calls}

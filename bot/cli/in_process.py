@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
 from typing import TypeVar
 
-from bot.core.budget import Account, Room, Spend
+from bot.core.budget import Account, Cap, Spend, Tally, fits
 from bot.core.delegation import Delegation, Report
 from bot.core.durable import Durable
 from bot.core.values import MAX_AGENTS_AT_ONCE, Speaker
@@ -39,22 +39,26 @@ class _Entry:
     settled: bool = False
 
 
+def _tally(cap: Cap, entries: list[_Entry]) -> Tally:
+    spent = sum(entry.cost.cost_usd for entry in entries if entry.settled)
+    return Tally(cap, spent, sum(entry.cost.cost_usd for entry in entries if not entry.settled))
+
+
 class MemoryLedger:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._entries: list[_Entry] = []
 
-    def room(self, account: Account) -> Room:
-        return Room(cap=account.cap, usd=max(account.cap.usd - self._booked(account), 0))
+    def tallies(self, account: Account) -> list[Tally]:
+        """No other command's spend is known, so a repository's daily cap holds for this one's."""
+        own = [entry for entry in self._entries if entry.account.name == account.name]
+        daily = [_tally(account.daily_cap, self._entries)] if account.daily_cap else []
+        return [_tally(account.cap, own), *daily]
 
-    def _booked(self, account: Account) -> float:
-        return sum(
-            item.cost.cost_usd for item in self._entries if item.account.name == account.name
-        )
-
-    def reserve(self, account: Account, role: Speaker, usd: float) -> int:
+    def reserve(self, account: Account, role: Speaker, usd: float) -> int | None:
         with self._lock:
-            account.cap.check(self._booked(account), usd)
+            if not fits(usd, self.tallies(account)):
+                return None
             self._entries.append(_Entry(account, Spend(cost_usd=usd)))
             return len(self._entries) - 1
 

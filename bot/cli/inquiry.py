@@ -10,7 +10,7 @@ from bot.cli.local import Local, as_typed, opened
 from bot.cli.reports import usage
 from bot.cli.settings import Settings
 from bot.cli.terminal import Terminal
-from bot.core.budget import Account, Spend
+from bot.core.budget import Spend
 from bot.core.diff import decode
 from bot.core.errors import GatecrewError
 from bot.core.events import InquiryVerb
@@ -56,7 +56,7 @@ def report(settings: Settings, folder: Path, topic: str, form: str) -> int:
 def _inquiry(local: Local, verb: InquiryVerb, text: str) -> Inquiry:
     if not text.strip():
         raise GatecrewError(_USAGE[verb])
-    checkout, repository, policy = local.checkout, local.repository, local.settings.policy
+    checkout, repository, policy = local.checkout, local.repository, local.policy
     try:
         trusted = checkout.resolve(checkout.default_branch())
     except GatecrewError:
@@ -64,12 +64,13 @@ def _inquiry(local: Local, verb: InquiryVerb, text: str) -> Inquiry:
     head = checkout.snapshot(repository).commit
     span, typed = Span(base=head, head=head), as_typed(decode(os.fsencode(text)))
     checkout.fetch_for_review(repository, span, trusted)
+    config = read_config(repository, trusted)
     return Inquiry(
         text=f"{typed.title}\n{typed.body}".strip(),
         span=span,
         trusted=trusted,
-        models=policy.models | read_config(repository, trusted).models,
-        account=Account(run="local", name=verb, cap=policy.review_cap, phase=verb),
+        models=policy.models_under(config),
+        account=policy.account(config, run="local", name=verb, phase=verb),
     )
 
 

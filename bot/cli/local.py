@@ -20,6 +20,7 @@ from bot.cli.in_process import PlainCalls
 from bot.cli.settings import Settings
 from bot.cli.terminal import Progress, Terminal, TerminalPublisher
 from bot.cli.wiring import connect_model, make_sandbox, private_folder
+from bot.core.config import Policy
 from bot.core.diff import decode
 from bot.core.errors import GatecrewError
 from bot.core.moves import next_move
@@ -30,15 +31,19 @@ from bot.core.text import fenced
 from bot.core.values import Request, Span
 from bot.flows.crew import Crew
 from bot.flows.turn import take_turn
+from bot.workspace import upkeep
 from bot.workspace.checkout import Checkout, Snapshot
 from bot.workspace.remote import Remote
 from bot.workspace.repository import Repository
 from bot.workspace.workshop import Workshop
 
+PATIENCE_SECONDS = 60  # with the model's faults, as someone is waiting
+
 
 @dataclass(frozen=True)
 class Local:
     settings: Settings
+    policy: Policy
     checkout: Checkout
     repository: Repository
     remote: Remote
@@ -49,6 +54,8 @@ class Local:
         bench: Bench = Bench(
             durable=PlainCalls(lambda delegation: run_agent(bench, delegation)),
             model=connect_model(self.settings),
+            prices=self.policy.prices,
+            patience=self.policy.patience,
             ledger=self.progress.ledger,
             source=lambda *commits: self.repository,
             workshop=Workshop(
@@ -63,7 +70,7 @@ class Local:
         if run.kind == "feature" and (reason := bench.workshop.sandbox.unavailable):
             self.progress("harness", f"No tests can run. {reason}")
         publisher = TerminalPublisher(start, self.remote, self.progress)
-        crew = Crew(bench, publisher, self.settings.policy, save=lambda run: None)
+        crew = Crew(bench, publisher, self.policy, save=lambda run: None)
         run = run.but(position=start)
         while next_move(run):
             run = take_turn(crew, run)
@@ -76,11 +83,13 @@ class Local:
 
 @contextmanager
 def opened(settings: Settings, folder: Path) -> Iterator[Local]:
+    policy = settings.policy_with(patience=PATIENCE_SECONDS)
+    upkeep.sweep(settings.data_folder / "checkouts")
     checkout = Checkout(folder)
     with tempfile.TemporaryDirectory(prefix="gatecrew-") as scratch:
         repository = checkout.borrow(Path(scratch, "borrowed.git"))
         remote = Remote(repository, str(checkout.git_dir))
-        yield Local(settings, checkout, repository, remote, Progress())
+        yield Local(settings, policy, checkout, repository, remote, Progress())
 
 
 def as_typed(text: str) -> Request:

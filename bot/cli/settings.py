@@ -9,7 +9,11 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from bot.core.budget import Cap
 from bot.core.config import DEFAULT_MODEL, ModelName, Policy
 from bot.core.errors import GatecrewError
+from bot.core.patience import Patience
 from bot.core.values import RoleName, explain
+from bot.model.prices import read_prices
+
+SERVER_PATIENCE_SECONDS = 900
 
 Dollars = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 WebAddress = Annotated[str, Field(pattern=r"^https?://")]
@@ -49,6 +53,8 @@ class Settings(BaseSettings):
     review_budget: Dollars = 5
     feature_budget: Dollars = 50
     daily_budget: Dollars = 200
+    prices: Path | None = None
+    model_patience_seconds: Annotated[float, Field(ge=0, le=86400)] | None = None
 
     @property
     def data_folder(self) -> Path:
@@ -56,8 +62,18 @@ class Settings(BaseSettings):
 
     @property
     def policy(self) -> Policy:
+        return self.policy_with(patience=SERVER_PATIENCE_SECONDS)
+
+    def policy_with(self, patience: float) -> Policy:
+        """`patience` holds unless the operator has set their own."""
+        prices, seconds = read_prices(self.prices), self.model_patience_seconds
+        models = {role: getattr(self, f"{role}_model") for role in get_args(RoleName)}
+        for role, model in models.items():
+            prices.of(model, named_by=f"GATECREW_{role.upper()}_MODEL")
         return Policy(
-            models={role: getattr(self, f"{role}_model") for role in get_args(RoleName)},
+            models=models,
+            prices=prices,
+            patience=Patience(patience if seconds is None else seconds),
             review_cap=Cap(usd=self.review_budget, setting="GATECREW_REVIEW_BUDGET"),
             feature_cap=Cap(usd=self.feature_budget, setting="GATECREW_FEATURE_BUDGET"),
         )

@@ -1,33 +1,39 @@
 """Prices and caps. A call's worst case is reserved before it is made, and settled after."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Annotated, Protocol
 
-from bot.core.errors import GatecrewError
+from pydantic import Field, RootModel
+
+from bot.core.errors import CapError, GatecrewError
 from bot.core.text import dollars
 from bot.core.values import Speaker, Value
 
-
-@dataclass(frozen=True)
-class Price:
-    """US dollars per million tokens."""
-
-    input: float
-    output: float
-    cache_read: float
-    long_prompt_factor: float = 1
-
-
 CACHE_WRITE_FACTOR = 1.25
 LONG_PROMPT_TOKENS = 100_000
-# Where a model's cache price is not confirmed, reads are priced at the usual tenth of input.
-PRICES = {
-    "claude-fable-5-2": Price(8, 40, 0.80),
-    "claude-opus-5-6": Price(4, 20, 0.20),
-    "claude-sonnet-5-6": Price(2, 10, 0.20),
-    "claude-haiku-5-5": Price(0.10, 0.50, 0.01, long_prompt_factor=5),
-}
+
+Amount = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
+
+
+class Price(Value):
+    """US dollars per million tokens."""
+
+    input: Amount
+    output: Amount
+    cache_read: Amount
+    long_prompt_factor: Annotated[Amount, Field(ge=1)] = 1
+
+
+class Prices(RootModel[dict[str, Price]]):
+    def of(self, model: str, named_by: str = "") -> Price:
+        if model not in self.root:
+            where = f", which {named_by} names" if named_by else ""
+            raise GatecrewError(
+                f"No price is known for the model {model!r}{where}. Use one of "
+                f"{', '.join(self.root)}, or give its price in the file at GATECREW_PRICES."
+            )
+        return self.root[model]
 
 
 class Usage(Value):
@@ -40,8 +46,7 @@ class Usage(Value):
     def input_tokens(self) -> int:
         return self.uncached_tokens + self.cache_write_tokens + self.cache_read_tokens
 
-    def cost(self, model: str) -> float:
-        price = PRICES[model]
+    def cost(self, price: Price) -> float:
         factor = price.long_prompt_factor if self.input_tokens > LONG_PROMPT_TOKENS else 1
         per_million = (
             (self.uncached_tokens + self.cache_write_tokens * CACHE_WRITE_FACTOR) * price.input
@@ -51,9 +56,11 @@ class Usage(Value):
         return factor * per_million / 1e6
 
 
-def worst_case(model: str, input_tokens: int, max_tokens: int) -> float:
-    """The whole prompt written to the cache, and the longest reply."""
-    return Usage(cache_write_tokens=input_tokens, output_tokens=max_tokens).cost(model)
+def worst_case(price: Price, input_tokens: int, max_tokens: int) -> float:
+    """The whole prompt at its dearest, which as a rule is a cache write, and the longest reply."""
+    written = Usage(cache_write_tokens=input_tokens, output_tokens=max_tokens)
+    read = Usage(cache_read_tokens=input_tokens, output_tokens=max_tokens)
+    return max(written.cost(price), read.cost(price))
 
 
 class Spend(Value):
@@ -62,11 +69,11 @@ class Spend(Value):
     cost_usd: float = 0.0
 
     @classmethod
-    def of(cls, usage: Usage, model: str) -> "Spend":
+    def of(cls, usage: Usage, price: Price) -> "Spend":
         return cls(
             input_tokens=usage.input_tokens,
             output_tokens=usage.output_tokens,
-            cost_usd=usage.cost(model),
+            cost_usd=usage.cost(price),
         )
 
     @classmethod
@@ -79,13 +86,8 @@ class Cap(Value):
     usd: float
     setting: str
 
-    def check(self, committed: float, wanted: float) -> None:
-        if committed + wanted > self.usd:
-            raise GatecrewError(
-                f"The spend cap of {dollars(self.usd)} does not allow the next model call: "
-                f"{dollars(committed)} is spent or reserved, and the call could cost "
-                f"{dollars(wanted)}. To go on, raise {self.setting}."
-            )
+    def lowered(self, other: "Cap | None") -> "Cap":
+        return other if other and other.usd < self.usd else self
 
 
 class Account(Value):
@@ -95,19 +97,48 @@ class Account(Value):
     name: str
     cap: Cap
     phase: str
+    daily_cap: Cap | None = None  # the repository's own
 
 
-class Room(Value):
+@dataclass(frozen=True)
+class Tally:
+    """What is booked under one cap."""
+
     cap: Cap
-    usd: float
+    spent: float
+    reserved: float  # by calls that are under way, most of which will come back
+    is_daily: bool = False
+
+    @property
+    def left(self) -> float:
+        return max(self.cap.usd - self.spent, 0)
+
+    @property
+    def remedy(self) -> str:
+        return f"raise {self.cap.setting}" + ", or wait until midnight UTC" * self.is_daily
+
+
+def fits(usd: float, tallies: Sequence[Tally]) -> bool:
+    """False if it may fit once other calls have ended. If it cannot, that is a CapError."""
+    if usd > (tally := tightest(tallies)).left:
+        raise CapError(
+            f"The spend cap of {dollars(tally.cap.usd)} does not allow the next model call: "
+            f"{dollars(tally.spent)} is spent, and the call could cost {dollars(usd)}. "
+            f"To go on, {tally.remedy}."
+        )
+    return all(usd + each.reserved <= each.left for each in tallies)
+
+
+def tightest(tallies: Sequence[Tally]) -> Tally:
+    return min(tallies, key=lambda tally: tally.left)
 
 
 class Ledger(Protocol):
-    def room(self, account: Account) -> Room:
-        """What is left under the tightest of the caps that the account is held to."""
+    def tallies(self, account: Account) -> list[Tally]:
+        """One for each cap that the account is held to."""
 
-    def reserve(self, account: Account, role: Speaker, usd: float) -> int:
-        """Atomically set `usd` aside and return the entry's number, or raise GatecrewError."""
+    def reserve(self, account: Account, role: Speaker, usd: float) -> int | None:
+        """If `usd` `fits`, atomically set it aside and return the entry's number."""
 
     def settle(self, entry: int, cost: Spend) -> None:
         """Replace a reservation with what the call really cost."""

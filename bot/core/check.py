@@ -18,6 +18,7 @@ State = Literal[
 ]
 
 _AWAITING_CI = "Waiting for the repository's own checks"
+_DELAYED = "Waiting for the model, which is busy or out of reach"
 _WAITS = {
     "draft": "Waiting until this is ready for review",
     "stranger": "Waiting for a maintainer's /gatecrew review",
@@ -30,6 +31,8 @@ _WAITS = {
     "no_evidence": "Needs a person: no tests ran",
     "ci": "Needs a person: the repository's own checks have not ended",
     "fault": "Needs a person: no verdict",
+    "budget": "Paused: a spend cap is reached",
+    "outage": "Paused: the model is unavailable",
 }
 
 
@@ -83,7 +86,7 @@ def standing(run: Run) -> Check:
         return Check("action_required", _WAITS[run.wait.cause])
     move = moves.next_move(run)
     if move and not isinstance(move, moves.Finish | moves.Decline):
-        return Check("in_progress", _doing(move))
+        return Check("in_progress", _DELAYED if run.delayed else _doing(move))
     if run.awaits_ci:
         return Check("in_progress", _AWAITING_CI)
     if not run.has_passed(*run.gates):

@@ -9,28 +9,24 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, ValidationError
 
-from bot.core.budget import PRICES, Cap
+from bot.core.budget import Account, Amount, Cap, Prices
 from bot.core.commands import Commands, Folders
 from bot.core.config_faults import faults_in, syntax_fault
 from bot.core.config_schema import schema_of
 from bot.core.errors import GatecrewError
 from bot.core.globs import Globs
+from bot.core.patience import Patience
 from bot.core.scan import AnalysisConfig
 from bot.core.subjects import Hold
 from bot.core.values import Json, RoleName, Value
 
 CONFIG_PATH = ".github/gatecrew.toml"
 DEFAULT_MODEL = "claude-opus-5-6"
+FEATURE_ACCOUNT = "feature"
 MAX_CONFIG_BYTES = 64_000
 _MOST_DOTS = 500  # on a line, since tomllib's time grows with the square of a key's parts
 # Validators of JSON Schema do not agree on how to say "a letter", so this names what is not one.
 _LANGUAGE = r"^(?![ ()-])[^\x00-\x1f!-'*-,.-@\[-`{-\xa0]{1,40}$"
-
-
-def _priced(model: str) -> str:
-    if model not in PRICES:
-        raise ValueError(f"no price is known for {model!r}; use one of {', '.join(PRICES)}")
-    return model
 
 
 def _names_a_language(name: str) -> str:
@@ -46,8 +42,11 @@ def _names_a_language(name: str) -> str:
 
 ModelName = Annotated[
     str,
-    AfterValidator(_priced),
-    Field(description="The model for the {key} role.", json_schema_extra={"enum": [*PRICES]}),
+    Field(
+        description="The model for the {key} role. The operator must know its price.",
+        max_length=200,
+        examples=[DEFAULT_MODEL],
+    ),
 ]
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 
@@ -84,6 +83,22 @@ class ReviewConfig(Value):
     )
 
 
+class BudgetConfig(Value):
+    review: Amount | None = Field(
+        default=None, description="The cap for one commit's review, a question or a report."
+    )
+    feature: Amount | None = Field(
+        default=None, description="The cap for a feature, or the fixes to one pull request."
+    )
+    daily: Amount | None = Field(
+        default=None, description="The cap for all work on this repository in a UTC day."
+    )
+
+    def cap(self, name: Literal["review", "feature", "daily"]) -> Cap | None:
+        usd = getattr(self, name)
+        return Cap(usd=usd, setting=f"budget.{name} in {CONFIG_PATH}") if usd else None
+
+
 class RepositoryConfig(Value):
     """Gatecrew's settings for one repository, in .github/gatecrew.toml."""
 
@@ -96,6 +111,10 @@ class RepositoryConfig(Value):
         default_factory=dict, description="Folders that have commands of their own, by path."
     )
     analysis: AnalysisConfig = Field(default=AnalysisConfig(), description="Static analysis.")
+    budget: BudgetConfig = Field(
+        default=BudgetConfig(),
+        description="Spend caps in US dollars. They can only lower the operator's.",
+    )
     models: dict[RoleName, ModelName] = Field(
         default_factory=dict, description="A model for any role, in place of the operator's."
     )
@@ -105,6 +124,22 @@ class Policy(Value):
     models: dict[RoleName, ModelName]
     review_cap: Cap
     feature_cap: Cap
+    prices: Prices
+    patience: Patience
+
+    def models_under(self, config: RepositoryConfig) -> dict[RoleName, str]:
+        for role, model in config.models.items():
+            self.prices.of(model, named_by=f"models.{role} in {CONFIG_PATH}")
+        return self.models | config.models
+
+    def account(self, config: RepositoryConfig, run: str, name: str, phase: str) -> Account:
+        """All but a feature's are held to the review cap."""
+        budget = config.budget
+        if name == FEATURE_ACCOUNT:
+            cap = self.feature_cap.lowered(budget.cap("feature"))
+        else:
+            cap = self.review_cap.lowered(budget.cap("review"))
+        return Account(run=run, name=name, cap=cap, phase=phase, daily_cap=budget.cap("daily"))
 
 
 def config_schema() -> Json:

@@ -17,6 +17,7 @@ _LONGEST_SHOWN = 60
 _KINDS = {
     "string": "text in quotes",
     "integer": "a whole number, without quotes",
+    "number": "a number, without quotes or a currency sign",
     "array": 'a list in square brackets, such as `["a", "b"]`',
 }
 # By a pattern for the parser's complaint, or else for the line.
@@ -72,6 +73,10 @@ def _advice(place: Place, fault: Fault, schema: Json) -> str:
         return f"{str(fault['ctx']['error'])[:200]}."
     if fault["type"] == "greater_than_equal":
         return f"must be {rule['minimum']} or more."
+    if fault["type"] == "greater_than":
+        return f"must be more than {rule['exclusiveMinimum']}."
+    if fault["type"] == "string_too_long":
+        return f"must be at most {rule['maxLength']} characters long."
     if rule["type"] == "object":
         name = _dotted(place if "properties" in rule else (*place, "NAME"))
         return f"must be a table: write {_shown(f'[{name}]')} on a line, and its keys below."

@@ -1,5 +1,7 @@
 """What an agent is given, and what comes back."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from bot.core.budget import Account
@@ -15,6 +17,7 @@ from bot.core.tasks import Task, is_within
 from bot.core.values import Json, Request, Span, Speaker, Value
 
 SUBMIT = "submit"
+Pause = Literal["budget", "outage"]
 
 
 class Edits(Value):
@@ -117,3 +120,4 @@ class Report(Value):
     edits: Edits | None = None
     consulted: tuple[str, ...] = ()  # the files that it read
     failure: str | None = None
+    pause: Pause | None = None  # if it can go on from where it stopped

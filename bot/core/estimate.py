@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from bot.core.budget import Room, Usage, worst_case
-from bot.core.errors import GatecrewError
+from bot.core.budget import Price, Tally, Usage, worst_case
+from bot.core.errors import CapError
 from bot.core.text import dollars
 from bot.core.values import MAX_AGENTS_AT_ONCE
 
@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Job:
-    model: str
+    price: Price
     characters: int
     tokens_per_turn: int
     is_cached: bool = False  # another agent sends the same opening just before
@@ -29,11 +29,11 @@ class Job:
             cache_write_tokens=TOOL_TOKENS + (0 if self.is_cached else self._opening),
             cache_read_tokens=TURNS * self._opening,
             output_tokens=OUTPUT_TOKENS,
-        ).cost(self.model)
+        ).cost(self.price)
 
     @property
     def reserved(self) -> float:
-        return worst_case(self.model, self._opening + TOOL_TOKENS, self.tokens_per_turn)
+        return worst_case(self.price, self._opening + TOOL_TOKENS, self.tokens_per_turn)
 
     @property
     def _opening(self) -> int:
@@ -44,16 +44,16 @@ def in_waves(items: Sequence[T], width: int) -> list[Sequence[T]]:
     return [items[first : first + width] for first in range(0, len(items), width)]
 
 
-def affordable_width(parts: Sequence[Job], last: Sequence[Job], room: Room) -> int:
+def affordable_width(parts: Sequence[Job], last: Sequence[Job], room: Tally) -> int:
     """How many agents may read at once. Fewer hold less in reserve, and so get further."""
     for width in (MAX_AGENTS_AT_ONCE, MAX_AGENTS_AT_ONCE // 2):
-        if (needed := _peak([*in_waves(parts, width), last])) <= room.usd:
+        if (needed := _peak([*in_waves(parts, width), last])) <= room.left:
             return width
     cap = f"the cap of {dollars(room.cap.usd)}"
-    limit = cap if room.usd == room.cap.usd else f"the {dollars(room.usd)} that is left of {cap}"
-    raise GatecrewError(
+    limit = cap if room.left == room.cap.usd else f"the {dollars(room.left)} that is left of {cap}"
+    raise CapError(
         f"Reading this change could take {dollars(needed)}, which is over {limit}, so none of it "
-        f"was spent. Split the change, or raise {room.cap.setting}."
+        f"was spent. Split the change, or {room.remedy}."
     )
 
 

@@ -35,6 +35,8 @@ Cause = Literal[
     "no_evidence",
     "ci",
     "fault",
+    "budget",
+    "outage",
 ]
 
 
@@ -111,6 +113,8 @@ class Run(Value):
     closed: bool = False
     wait: Wait | None = None
     ci_wait: CiWait | None = None
+    delayed: frozenset[str] = frozenset()  # the agents that are waiting out the model's faults
+    has_paused: bool = False  # so work may be shelved that rests on the span as it was
     declined: str | None = None  # why the latest request was not carried out
     shown: Shown = Shown()
 

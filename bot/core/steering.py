@@ -156,7 +156,7 @@ def _pull_changed(run: Run, event: events.PullChanged) -> Run:
 def _rerun(run: Run, event: events.Rerun) -> Run:
     """A button carries no decision, so it ends only the waits that need none."""
     is_head = not run.position or run.at.span.head == event.head
-    if is_head and _waits_for(run, "draft", "stranger", "fault"):
+    if is_head and _waits_for(run, "draft", "stranger", "fault", "budget", "outage"):
         return resumed(_asked(run, event))
     return run.but(asked_by=run.asked_by or event.sender, shown=run.shown.but(check=""))
 

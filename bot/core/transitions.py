@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from bot.core.errors import CapError, GatecrewError
 from bot.core.events import FIX_LABEL
 from bot.core.gates import Gate
 from bot.core.leave import Leave
 from bot.core.moves import next_move
 from bot.core.outbox import Commit, Draft, Round
+from bot.core.patience import ModelOutageError
 from bot.core.people import Announcement
 from bot.core.position import Position
 from bot.core.rounds import assessed
@@ -23,7 +25,9 @@ PATIENCE = timedelta(days=30)
 def located(run: Run, position: Position) -> Run:
     """Take in where the change stands now, and drop whatever that makes stale."""
     before, request = run.position, position.description or run.request
-    run = run.but(position=position, closed=not position.open, request=request)
+    if before and run.has_paused and run.kind == "feature" and not (run.parts or run.pull):
+        position = position.but(span=before.span)  # the branch will start where its work did
+    run = run.but(position=position, closed=not position.open, request=request, delayed=frozenset())
     run = run.but(ci_wait=run.ci_wait and run.ci_wait.but(is_due=True))
     rebased = before is not None and before.base_branch != position.base_branch
     # Until a feature has a branch, its span merely follows the default branch.
@@ -142,6 +146,13 @@ def declined(run: Run, reason: str) -> Run:
 
 def stopped(run: Run, cause: Cause, reason: str, now: datetime) -> Run:
     return run.but(wait=Wait(cause=cause, reason=reason, since=now, deadline=now + PATIENCE))
+
+
+def failed(run: Run, error: GatecrewError, now: datetime) -> Run:
+    if not isinstance(error, CapError | ModelOutageError):
+        return stopped(run, "fault", str(error), now)
+    cause: Cause = "budget" if isinstance(error, CapError) else "outage"
+    return stopped(run.but(has_paused=True), cause, str(error), now)
 
 
 def tidied(run: Run, now: datetime) -> Run:

@@ -1,7 +1,7 @@
 """A blocker must survive a challenge: a verifier tries it, and its role answers any doubt.
 
 The round's reading is paid for by now, so no failure here may throw it away. A blocker that cannot
-be challenged stands.
+be challenged stands, unless a pause is the cause: that keeps the reading for `retry`.
 """
 
 from collections.abc import Callable, Sequence
@@ -31,13 +31,14 @@ from bot.core.submissions import Assessment, Verification
 from bot.core.twins import as_one
 from bot.core.values import Judge
 from bot.flows.crew import Crew
+from bot.flows.shift import Shift
 from bot.flows.testing import prepare_sandbox
 
 # QA's findings are about missing tests, and a document's about words: neither can be run.
 _CHALLENGED: tuple[Judge, ...] = ("critic", "reviewer")
 
 
-def challenge(crew: Crew, run: Run, round_: Round, inputs: Inputs) -> Round | None:
+def challenge(crew: Crew, shift: Shift, run: Run, round_: Round, inputs: Inputs) -> Round | None:
     """None if the change moved on meanwhile."""
     heard = rounds.before_merging(run, round_)
     blockers = [item for item in _fresh(heard) if item.blocks and item.role in _CHALLENGED]
@@ -46,7 +47,7 @@ def challenge(crew: Crew, run: Run, round_: Round, inputs: Inputs) -> Round | No
     if crew.is_overtaken(run):
         return None
     # Against the whole change's base: what an earlier task broke is no older fault.
-    hearing = Hearing(crew, run, inputs.but(span=run.at.span, paths=None))
+    hearing = Hearing(crew, shift, run, inputs.but(span=run.at.span, paths=None))
     round_ = round_.but(challenges=hearing.challenges(heard, blockers))
     round_ = round_.but(rebuttals=hearing.rebuttals(round_))
     return round_.but(failure=round_.failure or _silence(rounds.assessed(run, round_), round_))
@@ -55,6 +56,7 @@ def challenge(crew: Crew, run: Run, round_: Round, inputs: Inputs) -> Round | No
 @dataclass(frozen=True)
 class Hearing:
     crew: Crew
+    shift: Shift
     run: Run
     inputs: Inputs
 
@@ -98,7 +100,7 @@ class Hearing:
             delegations = self.crew.step("delegate", list[Delegation], delegate)
         except GatecrewError as error:
             return [Report(failure=str(error))] * count
-        return self.crew.bench.durable.parallel(delegations)
+        return self.shift.work(delegations)
 
     def _commands(self) -> Commands:
         with suppress(GatecrewError):  # a project that cannot be set up is verified by reading
@@ -110,7 +112,7 @@ class Hearing:
         return role.delegate(
             inputs.but(rules=self._rulebook.concerning(paths)),
             crew.model(self._config, role.name),
-            crew.account(self.run, role.name, inputs.subject),
+            crew.account(self._config, self.run, role.name, inputs.subject),
             can_run=bool(inputs.commands.test),
         )
 

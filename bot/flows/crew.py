@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from bot.agents.bench import Bench
 from bot.core.budget import Account
 from bot.core.ci import CiReport
-from bot.core.config import Policy, RepositoryConfig
+from bot.core.config import FEATURE_ACCOUNT, Policy, RepositoryConfig
 from bot.core.errors import GatecrewError
 from bot.core.outbox import Draft, Round
 from bot.core.position import Position, Shown
@@ -81,11 +81,12 @@ class Crew:
         return self.repository(run).with_texts(trusted, run.granted) if run.granted else trusted
 
     def model(self, config: RepositoryConfig, role: Speaker) -> str:
-        return model_of(role, self.policy.models | config.models)
+        return model_of(role, self.policy.models_under(config))
 
-    def account(self, run: Run, role: Speaker, phase: str) -> Account:
+    def account(self, config: RepositoryConfig, run: Run, role: Speaker, phase: str) -> Account:
         """Fixes to a person's pull request share one cap, and each commit's review has its own."""
-        if run.kind == "feature" or role == "developer":
-            return Account(run=run.id, name="feature", cap=self.policy.feature_cap, phase=phase)
-        name = f"review of {run.at.span.head} into {run.at.base_branch}"
-        return Account(run=run.id, name=name, cap=self.policy.review_cap, phase=phase)
+        is_building = run.kind == "feature" or role == "developer"
+        review = f"review of {run.at.span.head} into {run.at.base_branch}"
+        return self.policy.account(
+            config, run.id, FEATURE_ACCOUNT if is_building else review, phase
+        )

@@ -35,5 +35,5 @@ def _delegation(crew: Crew, run: Run, role: Judge) -> Delegation:
         language=config.review.language,
         rules=rulebook.concerning(finding.path or "" for finding in findings),
     )
-    account = crew.account(run, role, subject)
+    account = crew.account(config, run, role, subject)
     return disputed_with(role).delegate(inputs, crew.model(config, role), account)

@@ -46,6 +46,8 @@ _NEXT_STEPS: dict[Cause, str] = {
     "ci": "The work goes on when they end. To wait afresh, comment `/gatecrew retry`.",
     "no_evidence": "Mend that and comment `/gatecrew retry`, or test the change yourself.",
     "fault": "Comment `/gatecrew retry`, followed by any guidance, to go on from here.",
+    "budget": "Once the cap allows, comment `/gatecrew retry`. The work goes on where it stopped.",
+    "outage": "Comment `/gatecrew retry`, and the work goes on where it stopped.",
 }
 
 

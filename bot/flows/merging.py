@@ -15,6 +15,7 @@ from bot.core.text import code_span, inert
 from bot.flows.briefing import inputs_for
 from bot.flows.commits import committed, screened
 from bot.flows.crew import Crew
+from bot.flows.shift import Shift
 from bot.flows.testing import prepare_sandbox
 from bot.workspace.merges import merged
 
@@ -24,7 +25,7 @@ def merge(crew: Crew, run: Run) -> Run:
     if not all(map(bounds_for(run, CHANGE, ()).allow, run.at.conflicts)):
         raise _for_a_person(run, "The developer may not change all of those.")
     delegation = crew.step("set up", Delegation, lambda: _delegation(crew, run))
-    (report,) = crew.bench.durable.parallel([delegation])
+    (report,) = Shift(crew.bench).work([delegation])
     if report.failure or not report.edits:
         raise _for_a_person(run, str(report.failure))
     work = Work.model_validate(report.submission)
@@ -51,7 +52,7 @@ def _delegation(crew: Crew, run: Run) -> Delegation:
     return MERGER.delegate(
         inputs,
         crew.model(config, MERGER.name),
-        crew.account(run, MERGER.name, "merge"),
+        crew.account(config, run, MERGER.name, "merge"),
         can_run=not crew.bench.workshop.sandbox.unavailable,
         bounds=bounds_for(run, CHANGE, ()),
         protected=(*ALWAYS_PROTECTED, *config.flow.protected),

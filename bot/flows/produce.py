@@ -25,6 +25,7 @@ from bot.core.values import Span
 from bot.flows.briefing import inputs_for
 from bot.flows.commits import committed, drafted
 from bot.flows.crew import Crew
+from bot.flows.shift import Shift
 from bot.flows.testing import evidence_of, prepare_sandbox
 
 
@@ -33,7 +34,7 @@ def produce(crew: Crew, run: Run, subjects: tuple[str, ...], gates: tuple[Gate, 
     delegations = crew.step(
         "set up", list[Delegation], lambda: _delegations(crew, run, subjects, findings)
     )
-    reports = crew.bench.durable.parallel(delegations)
+    reports = Shift(crew.bench).work(delegations)
     outcomes = [_outcome(*pair, findings) for pair in zip(subjects, reports, strict=True)]
     commits = [outcome for outcome in outcomes if isinstance(outcome, Commit)]
     failure = "\n\n".join(outcome for outcome in outcomes if isinstance(outcome, str)) or None
@@ -64,7 +65,7 @@ def _delegations(
                 findings=findings, commands=commands, guides=found, rules=rules
             ),
             crew.model(config, role.name),
-            crew.account(run, role.name, subject),
+            crew.account(config, run, role.name, subject),
             can_run=not crew.bench.workshop.sandbox.unavailable,
             bounds=bounds_for(run, subject, subjects),
             protected=(*ALWAYS_PROTECTED, *config.flow.protected),

@@ -2,36 +2,49 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import zip_longest
 
 from bot.agents.roles import ROLES
 from bot.analysis.suggestions import applies_cleanly
 from bot.core import rounds
 from bot.core.delegation import Delegation, Report
-from bot.core.errors import GatecrewError
+from bot.core.errors import CapError, GatecrewError
 from bot.core.estimate import in_waves
 from bot.core.gates import Gate
 from bot.core.outbox import Reading, Round
+from bot.core.patience import ModelOutageError
 from bot.core.run import Run
 from bot.core.submissions import Assessment, NewFinding
 from bot.core.values import Judge
 from bot.core.wording import capitalised, who
 from bot.flows.challenge import challenge
 from bot.flows.crew import Crew
-from bot.flows.review_plan import Assignment, Plan, Planner
+from bot.flows.review_plan import Assignment, Plan, Planner, width_name
+from bot.flows.shift import Shift
 
 
 def assess(crew: Crew, run: Run, gates: tuple[Gate, ...]) -> Run:
     """A review that is overtaken stops spending, and leaves the run as it was."""
     plan = crew.step("plan review", Plan, lambda: Planner(crew, run, gates).plan())
-    readers = Readers(crew, run, plan)
+    try:
+        return _carried_out(crew, run, plan)
+    except (CapError, ModelOutageError):
+        width = partial(crew.bench.shelf.put, width_name(run, gates), run.id, str(plan.width))
+        crew.effect("shelve", width)
+        raise
+
+
+def _carried_out(crew: Crew, run: Run, plan: Plan) -> Run:
+    shift = Shift(crew.bench)
+    readers = Readers(crew, shift, run, plan)
     if not readers.read():
         return run
     round_ = readers.round
     has_news = round_.scan and round_.scan.hits
     if round_.failure and not (has_news or any(r.assessments for r in round_.readings.values())):
         raise GatecrewError(round_.failure)
-    return run.but(outbox=challenge(crew, run, round_, plan.inputs))
+    return run.but(outbox=challenge(crew, shift, run, round_, plan.inputs))
 
 
 def post(crew: Crew, run: Run, round_: Round) -> Run:
@@ -44,8 +57,8 @@ def post(crew: Crew, run: Run, round_: Round) -> Run:
 class Readers:
     """The parts are read in waves. Then each role that has read all of its own judges the whole."""
 
-    def __init__(self, crew: Crew, run: Run, plan: Plan) -> None:
-        self._crew, self._run, self._plan = crew, run, plan
+    def __init__(self, crew: Crew, shift: Shift, run: Run, plan: Plan) -> None:
+        self._crew, self._shift, self._run, self._plan = crew, shift, run, plan
         self._earlier = rounds.before_merging(run, plan.round)
         self._parts: dict[Judge, dict[int, Assessment]] = {name: {} for name in plan.assignments}
         self._wholes: dict[Judge, Assessment] = {}
@@ -85,7 +98,7 @@ class Readers:
         delegations = [
             _briefed(name, delegation, self._earlier, so_far) for name, delegation in wave
         ]
-        reports = self._crew.bench.durable.parallel(delegations)
+        reports = self._shift.work(delegations)
         for (name, delegation), report in zip(wave, reports, strict=True):
             self._take(name, delegation, report)
         return not all(report.failure for report in reports)

@@ -10,6 +10,7 @@ from bot.analysis.documents import design_system
 from bot.analysis.project import read_config
 from bot.analysis.reproduction import attempt
 from bot.analysis.static import scan
+from bot.core.budget import Account, tightest
 from bot.core.delegation import Delegation, Excerpt, Inputs
 from bot.core.diff import paths_of
 from bot.core.errors import GatecrewError
@@ -24,6 +25,7 @@ from bot.core.reproduction import Attempt
 from bot.core.rounds import whereabouts
 from bot.core.run import Run
 from bot.core.subjects import CHANGE
+from bot.core.text import digest
 from bot.core.values import Judge, Value
 from bot.flows.briefing import inputs_for
 from bot.flows.crew import Crew
@@ -48,10 +50,17 @@ class Plan(Value):
     width: int
 
 
+def width_name(run: Run, gates: tuple[Gate, ...]) -> str:
+    """A paused review goes on in the same waves, so that each agent is given what it was."""
+    subject = gates[0].subject
+    return digest(run.id, str(run.rounds), subject, repr(run.version_of(subject)))
+
+
 class Planner:
     def __init__(self, crew: Crew, run: Run, gates: tuple[Gate, ...]) -> None:
         self._crew, self._run = crew, run
         self._subject = gates[0].subject
+        self._earlier_width = crew.bench.shelf.get(width_name(run, gates))
         self._validators = {gate.validator for gate in gates}
         inputs = inputs_for(run, self._subject)
         self._repository = crew.repository(run, inputs.span.base, run.at.base_tip)
@@ -63,7 +72,7 @@ class Planner:
         judges = [name for name in get_args(Judge) if name in self._validators]
         news = {name: since(self._seen(name)) for name in judges}
         due = {name: news[name] for name in judges if not self._stands(name, news[name])}
-        width = self._width(due)  # a refusal comes before the slower work
+        width = int(self._earlier_width or self._width(due))  # a refusal precedes the slower work
         round_ = self._examined(carried=tuple(name for name in judges if name not in due), due=due)
         assignments = {name: self._assignment(name, due[name]) for name in due}
         changed = frozenset(self._material.diff.by_path)
@@ -90,16 +99,17 @@ class Planner:
         last, cached = [], set()
         for name, news in due.items():
             model, turn = self._model(name), judge(name, self._subject).tokens_per_turn
+            price = self._crew.bench.prices.of(model)
             opening = (model, name == "qa", news.seen)
             sizes = [len(portion.text) + self._rules_size(portion) for portion in news.portions]
             if news.is_split and name != "qa":
                 for number, size in enumerate(sizes):
-                    job = Job(model, len(news.overview) + size, turn, opening in cached)
+                    job = Job(price, len(news.overview) + size, turn, opening in cached)
                     parts.append((number, job))
             size = len(news.overview) + len(news.beneath) + (0 if news.is_split else sum(sizes))
-            last.append(Job(model, size, turn, opening in cached))
+            last.append(Job(price, size, turn, opening in cached))
             cached.add(opening)
-        room = self._crew.bench.ledger.room(self._crew.account(self._run, "critic", self._subject))
+        room = tightest(self._crew.bench.ledger.tallies(self._account("critic")))
         in_order = [job for _, job in sorted(parts, key=lambda pair: pair[0])]
         return affordable_width(in_order, last, room)
 
@@ -109,6 +119,9 @@ class Planner:
 
     def _model(self, name: Judge) -> str:
         return self._crew.model(self._config, name)
+
+    def _account(self, name: Judge) -> Account:
+        return self._crew.account(self._config, self._run, name, self._subject)
 
     def _examined(self, carried: tuple[Judge, ...], due: Iterable[Judge]) -> Round:
         crew, run, material = self._crew, self._run, self._material
@@ -189,7 +202,7 @@ class Planner:
         return judge(name, self._subject).delegate(
             inputs.but(excerpt=excerpt, rules=self._material.rulebook.concerning(paths)),
             self._model(name),
-            self._crew.account(self._run, name, self._subject),
+            self._account(name),
         )
 
     def _inputs(self, name: Judge) -> Inputs:

@@ -12,6 +12,7 @@ from bot.core.subjects import FEATURES, Hold
 from bot.core.values import Value
 from bot.flows.briefing import inputs_for
 from bot.flows.crew import Crew
+from bot.flows.shift import Shift
 from bot.flows.testing import prepare_sandbox
 
 
@@ -23,7 +24,7 @@ class Start(Value):
 
 def size(crew: Crew, run: Run) -> Run:
     start = crew.step("start", Start, lambda: _start(crew, run))
-    (report,) = crew.bench.durable.parallel([start.delegation])
+    (report,) = Shift(crew.bench).work([start.delegation])
     if report.failure:
         raise GatecrewError(report.failure)
     sizing = Sizing.model_validate(report.submission)
@@ -44,7 +45,7 @@ def _start(crew: Crew, run: Run) -> Start:
     earlier = [entry.path for entry in repository.entries(trusted, FEATURES)]
     return Start(
         delegation=SIZER.delegate(
-            inputs, crew.model(config, SIZER.name), crew.account(run, SIZER.name, "size")
+            inputs, crew.model(config, SIZER.name), crew.account(config, run, SIZER.name, "size")
         ),
         folder=folder_name(run.at.branch, earlier),
         holds=config.flow.hold_after,

@@ -51,7 +51,7 @@ def take_turn(crew: Crew, run: Run, *, patient: bool = False) -> Run:
     except GatecrewError as error:
         if isinstance(error, OutageError) and (patient or error.wait is not None):
             raise
-        run = transitions.stopped(run, "fault", str(error), crew.now())
+        run = transitions.failed(run, error, crew.now())
     except Exception as error:
         log.exception("Run %s met a bug", run.id)
         reason = f"Gatecrew met a bug ({type(error).__name__}). Its log has the details to report."

@@ -1,25 +1,31 @@
-"""One streamed call to the Messages API."""
+"""One streamed call to the Messages API. Waiting out its faults is left to the caller."""
 
 import json
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import re
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 import anthropic
+from anthropic.lib.streaming import MessageStream
+from anthropic.types import Message
 
 from bot.core.budget import Usage
-from bot.core.errors import GatecrewError, OutageError
-from bot.model.messages import Prompt, Reply, UnbilledError
+from bot.core.errors import CapError, GatecrewError, OutageError
+from bot.model.messages import BrokenReplyError, Prompt, Reply
 from bot.model.turnstile import Turnstile
 
 # A token is at least a byte. For a small prompt that bound is close enough, and saves a request.
 _SMALL_PROMPT_BYTES = 100_000
 _FRAMING_TOKENS = 1_000
+_PASSING = (200, 408, 409, 429)  # an error inside a stream comes with 200
 
 
 class Model:
     def __init__(self, api_key: str, base_url: str | None = None) -> None:
-        self._client = anthropic.Anthropic(api_key=api_key, base_url=base_url)
+        self._client = anthropic.Anthropic(api_key=api_key, base_url=base_url, max_retries=0)
         self._turnstile = Turnstile()
 
     def input_ceiling(self, prompt: Prompt) -> int:
@@ -27,7 +33,7 @@ class Model:
         request = _request(prompt)
         size = len(json.dumps(request))
         if size > _SMALL_PROMPT_BYTES:
-            with _explained(prompt.model, UnbilledError):
+            with _explained(prompt.model):
                 size = self._client.messages.count_tokens(**request).input_tokens
         return size + _FRAMING_TOKENS
 
@@ -35,18 +41,10 @@ class Model:
         request = _request(prompt)
         request.update(max_tokens=prompt.max_tokens, cache_control={"type": "ephemeral"})
         with ExitStack() as opened:
-            with (
-                self._turnstile.entered(prompt.shared_prefix),
-                _explained(prompt.model, UnbilledError),
-            ):
+            with self._turnstile.entered(prompt.shared_prefix), _explained(prompt.model):
                 stream = opened.enter_context(self._client.messages.stream(**request))
-                # From its first event a reply is billed, and its cache entry can be read.
-                if next(iter(stream), None) is None:
-                    raise UnbilledError(
-                        "What answered is no Messages API. Check ANTHROPIC_BASE_URL."
-                    )
-            with _explained(prompt.model, OutageError):
-                message = stream.get_final_message()
+                _await_start(stream)
+            message = _rest_of(stream, prompt.model)
         return Reply(
             content=[block.to_dict(mode="json", exclude_none=True) for block in message.content],
             stop_reason=message.stop_reason,
@@ -64,28 +62,60 @@ def _request(prompt: Prompt) -> dict[str, Any]:
     return {**request, "output_config": {"effort": prompt.effort}}
 
 
+def _await_start(stream: MessageStream) -> None:
+    """From its first event a reply is billed, and its cache entry can be read."""
+    if next(iter(stream), None) is not None:
+        return
+    if "event-stream" in stream.response.headers.get("content-type", ""):
+        raise OutageError("The model's reply ended before it began.")
+    raise GatecrewError("What answered is no Messages API. Check ANTHROPIC_BASE_URL.")
+
+
+def _rest_of(stream: MessageStream, model: str) -> Message:
+    try:
+        with _explained(model):
+            message = stream.get_final_message()
+    except GatecrewError as error:
+        raise BrokenReplyError(str(error)) from None
+    if not message.stop_reason:
+        raise BrokenReplyError("The model's reply broke off.")
+    return message
+
+
 @contextmanager
-def _explained(model: str, kind: type[GatecrewError]) -> Iterator[None]:
+def _explained(model: str) -> Iterator[None]:
     try:
         yield
     except anthropic.APIStatusError as error:
-        detail = error.api_message or f"status {error.status_code}"
-        raise kind(f"The model call failed ({detail}). {_next_step(error, model)}") from None
+        raise _refusal(error, model) from None
     except anthropic.APIConnectionError:
-        raise kind(
+        raise OutageError(
             "The connection to the model failed. Check the network and ANTHROPIC_BASE_URL."
         ) from None
     except ValueError:
-        raise kind("The model's reply was malformed. Try again.") from None
+        raise GatecrewError("The model's reply was malformed.") from None
 
 
-def _next_step(error: anthropic.APIStatusError, model: str) -> str:
-    if error.status_code in (401, 403):
-        return "Check ANTHROPIC_API_KEY."
-    if error.status_code == 404:
-        return f"Check ANTHROPIC_BASE_URL, and that the account may use {model}."
+def _refusal(error: anthropic.APIStatusError, model: str) -> GatecrewError:
+    status = error.status_code
+    what = f"The model call failed ({error.api_message or f'status {status}'})."
     if "spend_limit" in (error.error_code or ""):
-        return "Raise the Anthropic account's spend limit."
-    if error.status_code in (400, 413):
-        return "Deal with that cause, then try again."
-    return "Try again in a few minutes."
+        return CapError(f"{what} Raise the Anthropic account's spend limit.")
+    if status in _PASSING or status >= 500:
+        return OutageError(what, _retry_after(error.response.headers))
+    if status in (401, 403):
+        return GatecrewError(f"{what} Check ANTHROPIC_API_KEY.")
+    if status == 404:
+        return GatecrewError(
+            f"{what} Check ANTHROPIC_BASE_URL, and that the account may use {model}."
+        )
+    return GatecrewError(f"{what} Deal with that cause, then try again.")
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    with suppress(KeyError, ValueError, OverflowError):
+        text = headers["retry-after"]
+        if re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", text):
+            return float(text)
+        return max(parsedate_to_datetime(text).timestamp() - time.time(), 0)
+    return None

@@ -9,8 +9,8 @@ from bot.core.errors import GatecrewError
 from bot.core.values import Json, Value
 
 
-class UnbilledError(GatecrewError):
-    """The service turned the call away, so it cost nothing."""
+class BrokenReplyError(GatecrewError):
+    """A reply began, and so is billed, but never ended. Any other failed call costs nothing."""
 
 
 @dataclass(frozen=True)

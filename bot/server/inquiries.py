@@ -1,7 +1,6 @@
 """`ask` and `research` on GitHub: from a comment to its reply."""
 
 import logging
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,8 +8,8 @@ from dbos import DBOS
 
 from bot.agents.bench import Bench
 from bot.analysis.project import read_config
-from bot.core.budget import Account, Spend
-from bot.core.errors import GatecrewError, OutageError
+from bot.core.budget import Spend
+from bot.core.errors import GatecrewError, GoneError, OutageError
 from bot.core.events import Commanded, Event, FollowedUp, InquiryVerb
 from bot.core.handoff import takes_up
 from bot.core.inquiry import Inquiry
@@ -54,6 +53,12 @@ def report_on(services: Services, repository: int, number: int) -> str:
     return Inquiries(services.database, repository, number).report()
 
 
+def _is_for_the_job(error: GatecrewError) -> bool:
+    """No apology could be posted: the job comes back when GitHub allows, or is dropped."""
+    is_rate_limit = isinstance(error, OutageError) and error.wait is not None
+    return is_rate_limit or isinstance(error, GoneError)
+
+
 class _Start(Value):
     inquiry: Inquiry
     sequel: Sequel
@@ -86,6 +91,8 @@ class _Case:
             start = self._start_patiently()
             return self._answered(start) if self.verb == "ask" else self._researched(start.inquiry)
         except GatecrewError as error:
+            if _is_for_the_job(error):
+                raise
             return Outcome(pages=(self._apology(str(error)),))
         except Exception as error:
             log.exception("Inquiry %s met a bug", self.name)
@@ -98,7 +105,7 @@ class _Case:
             try:
                 for number, page in enumerate(outcome.pages, 1):
                     reply(f"<!-- gatecrew {self.name} {self.verb} {number} -->", page)
-            except OutageError:
+            except (OutageError, GoneError):
                 raise
             except GatecrewError as error:
                 reply(f"<!-- gatecrew {self.name} refused -->", self._apology(str(error)))
@@ -138,8 +145,11 @@ class _Case:
         """Someone is waiting, and nothing is spent yet, so a long outage is reported."""
         start = partial(self.bench.durable.step, "start", _Start, self._start)
         for seconds in BACKOFF[:4]:
-            with suppress(OutageError):
+            try:
                 return start()
+            except OutageError as error:
+                if _is_for_the_job(error):
+                    raise
             DBOS.sleep(seconds)
         return start()
 
@@ -159,8 +169,8 @@ class _Case:
             context=context,
             span=span,
             trusted=trusted,
-            models=policy.models | config.models,
-            account=Account(run=self.name, name=self.verb, cap=policy.review_cap, phase=self.verb),
+            models=policy.models_under(config),
+            account=policy.account(config, run=self.name, name=self.verb, phase=self.verb),
         )
         return _Start(inquiry=inquiry, sequel=sequel)
 

@@ -1,58 +1,69 @@
 """Spend, reserved and settled in the database, so that caps hold across agents."""
 
-from typing import Any
+from datetime import timedelta
 
 import sqlalchemy as sa
 
-from bot.core.budget import Account, Cap, Room, Spend
+from bot.core.budget import Account, Cap, Spend, Tally, fits
 from bot.core.events import Origin
 from bot.core.values import Speaker
-from bot.store.database import Engine, now
+from bot.store.database import Connection, Engine, now, serialise
 from bot.store.schema import spend
+
+# A reservation that is open for longer is taken for a dead process's, and counts as spent.
+LONGEST_CALL = timedelta(minutes=10)
 
 
 class StoredLedger:
-    """One installation's."""
+    """One repository's, within its installation's daily cap."""
 
     def __init__(self, engine: Engine, origin: Origin, daily_cap: Cap) -> None:
         self._engine = engine
         self._installation, self._repository = origin.installation, origin.id
         self._daily_cap = daily_cap
 
-    def room(self, account: Account) -> Room:
+    def tallies(self, account: Account) -> list[Tally]:
         with self._engine.connect() as connection:
-            rooms = [
-                Room(cap=cap, usd=max(cap.usd - (connection.scalar(booked) or 0), 0))
-                for cap, booked in self._caps(account)
-            ]
-        return min(rooms, key=lambda room: room.usd)
+            return self._tallies(connection, account)
 
-    def reserve(self, account: Account, role: Speaker, usd: float) -> int:
-        row = spend.insert().values(
-            **dict(Spend(cost_usd=usd)),
-            installation=self._installation,
-            repository=self._repository,
-            run=account.run,
-            account=account.name,
-            role=role,
-            phase=account.phase,
-            settled=False,
-            reserved_at=now(),
-        )
+    def reserve(self, account: Account, role: Speaker, usd: float) -> int | None:
         with self._engine.begin() as connection:
-            # Writing first takes the lock, so no other reservation can slip in before the sums.
+            serialise(connection, f"spend of {self._installation}")
+            if not fits(usd, self._tallies(connection, account)):
+                return None
+            row = spend.insert().values(
+                **dict(Spend(cost_usd=usd)),
+                installation=self._installation,
+                repository=self._repository,
+                run=account.run,
+                account=account.name,
+                role=role,
+                phase=account.phase,
+                settled=False,
+                reserved_at=now(),
+            )
             entry: int = connection.execute(row.returning(spend.c.id)).scalar_one()
-            for cap, booked in self._caps(account):
-                cap.check(connection.scalar(booked.where(spend.c.id != entry)) or 0, usd)
         return entry
 
-    def _caps(self, account: Account) -> list[tuple[Cap, sa.Select[Any]]]:
-        """Each with the query for what is spent or reserved under it."""
+    def _tallies(self, connection: Connection, account: Account) -> list[Tally]:
+        is_open = ~spend.c.settled & (spend.c.reserved_at > now() - LONGEST_CALL)
+        usd = sa.func.sum(spend.c.cost_usd)
+        sums = sa.select(usd.filter(~is_open), usd.filter(is_open))
+
+        def tally(cap: Cap, rows: sa.ColumnElement[bool], *, is_daily: bool = False) -> Tally:
+            spent, reserved = connection.execute(sums.where(rows)).one()
+            return Tally(cap, spent or 0, reserved or 0, is_daily)
+
         midnight = now().replace(hour=0, minute=0, second=0, microsecond=0)
         today = (spend.c.installation == self._installation) & (spend.c.reserved_at >= midnight)
-        this_account = (spend.c.run == account.run) & (spend.c.account == account.name)
-        booked = sa.select(sa.func.sum(spend.c.cost_usd))
-        return [(account.cap, booked.where(this_account)), (self._daily_cap, booked.where(today))]
+        tallies = [
+            tally(account.cap, (spend.c.run == account.run) & (spend.c.account == account.name)),
+            tally(self._daily_cap, today, is_daily=True),
+        ]
+        if account.daily_cap:
+            here = spend.c.repository == self._repository
+            tallies.append(tally(account.daily_cap, today & here, is_daily=True))
+        return tallies
 
     def settle(self, entry: int, cost: Spend) -> None:
         with self._engine.begin() as connection:

@@ -27,9 +27,10 @@ def a_change(project, cast):
         ([replies.ends_early(APPROVAL)] * 3, "broke off"),
         ([replies.refusal()], "declined"),
         ([replies.empty()], "empty"),
-        ([replies.stream_error()] * 3, "Try again in a few minutes"),
+        ([replies.Turn(stop_reason="model_context_window_exceeded")], "outgrew"),
+        ([replies.stream_error()] * 3, "3 replies broke off"),
         (
-            [replies.http_error(429, "rate_limit_error", "enforced_spend_limit_reached")] * 3,
+            [replies.http_error(429, "rate_limit_error", "enforced_spend_limit_reached")],
             "spend limit",
         ),
         ([say('{"verdict": "approved"}')] * 4, "did not call `submit`"),

@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 
 from bot.cli.settings import Settings
-from bot.core.budget import PRICES
 from bot.core.config import parse_config
+from bot.model.prices import read_prices
 
-PAGE = (Path(__file__).parents[2] / "docs/configuration.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (DOCS / "configuration.md").read_text(encoding="utf-8")
 
 
 def test_every_variable_is_documented():
@@ -23,8 +24,10 @@ def test_the_example_config_loads():
 
 
 def test_the_prices_are_those_that_are_charged():
-    rows = re.findall(r"^\| `(claude-\S+)` \| (\S+) \| (\S+) \| (\S+) \|$", PAGE, re.MULTILINE)
+    page = (DOCS / "spend.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `(claude-\S+)` \| (\S+) \| (\S+) \| (\S+) \|$", page, re.MULTILINE)
 
     assert {model: tuple(map(float, prices)) for model, *prices in rows} == {
-        model: (price.input, price.output, price.cache_read) for model, price in PRICES.items()
+        model: (price.input, price.output, price.cache_read)
+        for model, price in read_prices().root.items()
     }

@@ -15,10 +15,12 @@ from bot.cli.in_process import MemoryLedger, PlainCalls
 from bot.core.budget import Account, Cap
 from bot.core.citations import Commit, Lines, citations_in, rendered
 from bot.core.inquiry import Inquiry
+from bot.core.patience import Patience
 from bot.core.research import MAX_DELEGATIONS
 from bot.core.values import Span
 from bot.flows.research import as_markdown, as_text, research
 from bot.model.client import Model
+from bot.model.prices import read_prices
 from bot.simulator.demo import Scenario
 from bot.simulator.model import opening_text, replies
 from bot.simulator.model.replies import call, together
@@ -55,6 +57,8 @@ class Study:
         self.bench = Bench(
             durable=PlainCalls(lambda delegation: run_agent(self.bench, delegation)),
             model=Model(cast.api.key, cast.api.url),
+            prices=read_prices(),
+            patience=Patience(0),
             ledger=MemoryLedger(),
             source=lambda *commits: Repository(project.path / ".git"),
             workshop=None,

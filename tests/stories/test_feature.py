@@ -312,12 +312,12 @@ def test_a_blocked_developer_asks_and_a_new_label_takes_the_new_text(world, cast
 def test_a_failed_model_call_is_reported_and_retry_pays_only_for_what_is_missing(world, cast):
     cast.developer.writes(priced(2))
     cast.critic.approves()
-    cast.reviewer.then(*[http_error(529, "overloaded_error")] * 3)
+    cast.reviewer.then(http_error(529, "overloaded_error", retry_after="3600"))
 
     issue = world.feature()
 
     assert world.pull.check.conclusion == "action_required"
-    assert "Try again in a few minutes" in world.notices(issue)[0]
+    assert "asks for a wait of 60 minutes" in world.notices(issue)[0]
 
     cast.reviewer.then(refusal())
     world.says(issue, "/gatecrew retry")

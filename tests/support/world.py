@@ -40,7 +40,7 @@ class World(ExitStack):
         settings = Settings.model_construct(
             anthropic_api_key=SecretStr(self._api.key), anthropic_base_url=self._api.url
         )
-        changes = {"database_url": self.database_url, **changes}
+        changes = {"database_url": self.database_url, "model_patience_seconds": 0.5, **changes}
         settings = installed_on(self.hub, settings, self.home).model_copy(update=changes)
         self.server = self._running.enter_context(started(settings, Bubblewrap(), "127.0.0.1", 0))
         self.hub.webhook_url = f"{self.server.url}/webhook"

@@ -100,7 +100,7 @@ class MessagesApi:
         if isinstance(reply, HttpError):
             self._record(body, Usage())
             fault = ApiError(reply.status, reply.type, FAULT_MESSAGE, reply.error_code)
-            return _error_response(fault)
+            return _error_response(fault, reply.retry_after)
 
         usage = self._cache.read(prompt)
         self._before_start()
@@ -188,9 +188,9 @@ def _json_response(body: Json, status: int = 200) -> Response:
     return Response(json.dumps(body), status, mimetype="application/json")
 
 
-def _error_response(error: ApiError) -> Response:
+def _error_response(error: ApiError, retry_after: str | None = None) -> Response:
     response = _json_response(error.body(), error.status)
-    response.headers["retry-after-ms"] = "1"
+    response.headers.update({"retry-after": retry_after} if retry_after else {"retry-after-ms": 1})
     return response
 
 

@@ -30,6 +30,7 @@ class HttpError:
     status: int
     type: str
     error_code: str | None
+    retry_after: str | None = None
 
 
 Streamed: TypeAlias = Turn | StreamError
@@ -82,5 +83,7 @@ def stream_error(type: str = "overloaded_error") -> StreamError:
     return StreamError(type)
 
 
-def http_error(status: int, type: str, error_code: str | None = None) -> HttpError:
-    return HttpError(status, type, error_code)
+def http_error(
+    status: int, type: str, error_code: str | None = None, *, retry_after: str | None = None
+) -> HttpError:
+    return HttpError(status, type, error_code, retry_after)
