@@ -152,13 +152,18 @@ def _command() -> Iterator["Settings"]:
         sys.stdout.reconfigure(errors="replace")
     try:
         from bot.cli.settings import read_settings
+        from bot.core.secrets import keep_secret
         from bot.workspace.process import forget_inherited_repository
 
         forget_inherited_repository()
-        yield read_settings()
+        keep_secret((settings := read_settings()).secrets)
+        yield settings
     except (GatecrewError, OSError) as error:
         typer.echo(f"gatecrew: {printable(str(error))}", err=True)
         raise typer.Exit(NO_VERDICT) from None
     except Exception:
+        from bot.cli.logs import configure_logging
+
+        configure_logging([])
         logging.exception("Gatecrew met a bug. Please report it with these lines.")
         raise typer.Exit(NO_VERDICT) from None

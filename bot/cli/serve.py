@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from bot.agents.bench import Model
+from bot.cli.logs import configure_logging
 from bot.cli.settings import Settings, required
 from bot.cli.wiring import connect_model, make_sandbox, private_folder
 from bot.core.errors import GatecrewError
@@ -65,9 +66,8 @@ def started(
 
 def _prepare_process(settings: Settings) -> threading.Event:
     """The first signal sets the event. A second ends the process at once, which loses nothing."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("bot").setLevel(logging.INFO)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    password = parse_address(_database_address(settings)).password
+    configure_logging([*settings.secrets, _private_key(settings), password or ""])
     stopping = threading.Event()
     for signal_number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(

@@ -83,6 +83,11 @@ class Settings(BaseSettings):
         return Cap(usd=self.daily_budget, setting="GATECREW_DAILY_BUDGET")
 
     @property
+    def secrets(self) -> list[str]:
+        given = (self.anthropic_api_key, self.webhook_secret)
+        return [secret.get_secret_value() for secret in given if secret]
+
+    @property
     def key_file(self) -> Path | None:
         key = self.private_key.get_secret_value() if self.private_key else ""
         return Path(key).expanduser() if key and "PRIVATE KEY" not in key else None

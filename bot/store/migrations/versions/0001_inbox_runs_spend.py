@@ -64,6 +64,7 @@ def upgrade() -> None:
         "writes",
         sa.Column("id", sa.Integer, primary_key=True),
         sa.Column("installation", sa.BigInteger, nullable=False),
+        sa.Column("kind", sa.Text, nullable=False),
         sa.Column("made_at", sa.DateTime, nullable=False),
         sa.Index("ix_writes_recent", "installation", "made_at"),
     )
