@@ -6,7 +6,6 @@ import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 from bot.core.errors import GatecrewError
 from bot.core.registries import Registries, destination, endpoint
@@ -23,6 +22,7 @@ options, _ = create_command("install").parse_args([])
 print(options.index_url)
 print(*options.extra_index_urls)
 print(PyPI.file_storage_domain)
+print(*options.trusted_hosts)
 """
 _OFFLINE = {"GOTOOLCHAIN": "local", "npm_config_update_notifier": "false"}
 _LOGIN = re.compile(r"(?<=://)[^/\s]*@")
@@ -32,6 +32,7 @@ _LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 class HostRegistries:
     addresses: dict[str, list[str]]  # by the variable that tells a tool of them
     others: list[str]  # hosts that the tools turn to by themselves
+    trust: dict[str, str]  # the variables that say how downloads are checked
 
     @property
     def registries(self) -> Registries:
@@ -40,7 +41,7 @@ class HostRegistries:
 
     def variables(self, allowed: Registries) -> dict[str, str]:
         """What sends the sandbox's tools to the same mirrors, as far as those are allowed."""
-        return {
+        return {name: value for name, value in self.trust.items() if value} | {
             name: ("," if name == "GOPROXY" else " ").join(usable)
             for name, addresses in self.addresses.items()
             if (usable := [a for a in addresses if (to := destination(a)) and allowed.allow(to)])
@@ -48,10 +49,9 @@ class HostRegistries:
 
 
 @cache
-def ask_host(toolchains: tuple[Path, ...], path: str) -> HostRegistries:
-    """`path` is searched for the tools after the toolchains."""
-    path = os.pathsep.join([*(str(root / "bin") for root in toolchains), path])
-    index, extra, storage = _ask(["python3", "-I", "-c", _ASK_PIP], path, lines=3)
+def ask_host(path: str) -> HostRegistries:
+    """`path` is where to look for the tools."""
+    index, extra, storage, plain = _ask(["python3", "-I", "-c", _ASK_PIP], path, lines=4)
     (npm,) = _ask(["npm", "config", "get", "registry"], path, lines=1)
     go, sums = _ask(["go", "env", "GOPROXY", "GOSUMDB"], path, lines=2)
     said = {
@@ -64,6 +64,7 @@ def ask_host(toolchains: tuple[Path, ...], path: str) -> HostRegistries:
         {name: re.findall(r"https?://[^\s,|]+", text) for name, text in said.items()},
         # Go's checksum database is `off`, or `name+key address` with the last two optional.
         [storage, *(word.partition("+")[0] for word in sums.split()[-1:] if word != "off")],
+        {"PIP_TRUSTED_HOST": plain, "GOSUMDB": sums},
     )
 
 

@@ -36,8 +36,8 @@ NO_NETWORK = Network({"GOPROXY": "off", "GONOSUMDB": "*", "CARGO_NET_OFFLINE": "
 
 
 @contextmanager
-def to_registries(listed: Registries | None, toolchains: Sequence[Path]) -> Iterator[Network]:
-    host = ask_host(tuple(toolchains), os.environ.get("PATH", os.defpath))
+def to_registries(listed: Registries | None, host_path: str) -> Iterator[Network]:
+    host = ask_host(host_path)
     allowed = listed or host.registries
     mirrors = host.variables(allowed)
     stores = {name: os.environ[name] for name in _TRUST_STORES if os.environ.get(name)}

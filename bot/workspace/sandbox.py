@@ -79,6 +79,8 @@ class Bubblewrap:
         self._registries = registries
         self._caps = caps or Caps()
         self._toolchains = [*toolchains, Path(sys.base_prefix)]
+        own_path = [*(str(root / "bin") for root in toolchains), *os.get_exec_path()]
+        self._host_path = os.pathsep.join([*own_path, f"{sys.base_prefix}/bin"])
         self._secrets = [path.resolve() for path in secrets]
         self._program = shutil.which("bwrap")
 
@@ -97,7 +99,7 @@ class Bubblewrap:
 
     def run(self, job: Job) -> Outcome:
         watchdog = Watchdog(self._caps, list(job.writable.values()), list(job.in_memory))
-        way_out = to_registries(self._registries, self._toolchains)
+        way_out = to_registries(self._registries, self._host_path)
         with way_out if job.setting_up else nullcontext(NO_NETWORK) as network:
             arguments = self._arguments(job, network)
             # bwrap is process 1 inside, where its own environment can be read.

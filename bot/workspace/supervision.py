@@ -6,6 +6,7 @@ import selectors
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from bot.core.registries import Endpoint
 
 MAX_OUTPUT_BYTES = 16_000
 _SAMPLE_SECONDS = 0.1
+_DYING_SECONDS = 2
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -85,4 +87,7 @@ def supervise(
                     due = time.monotonic() + _SAMPLE_SECONDS
         finally:
             process.kill()
+        # Its descendants die a moment later, and till then they can still write files.
+        with suppress(subprocess.TimeoutExpired):
+            process.communicate(timeout=_DYING_SECONDS)
     return Outcome(None, str(log)).stopped(stop)
