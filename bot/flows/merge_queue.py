@@ -6,11 +6,12 @@ the merge method does not matter, and nothing can ride along unseen.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from bot.analysis.project import is_advisory
 from bot.core import merge_queue
 from bot.core.check import Check
-from bot.core.errors import GatecrewError, OutageError
+from bot.core.errors import GatecrewError, GoneError, OutageError
 from bot.core.events import Proposal
 from bot.core.merge_queue import QUEUE_BRANCHES, Entry
 from bot.core.run import Run
@@ -40,11 +41,15 @@ class MergeQueue:
             advisory = is_advisory(self.remote.obtain(trusted), trusted)
             check, page = self._judged(head, branch, patient)
         except GatecrewError as error:
-            if patient and not advisory and isinstance(error, OutageError):
+            is_waited_out = isinstance(error, OutageError) and (
+                error.wait is not None or (patient and not advisory)
+            )
+            if is_waited_out or isinstance(error, GoneError):
                 raise
             check, page = merge_queue.unchecked(str(error))
         check, page = merge_queue.in_mode(check, page, advisory=advisory)
-        self.github.set_check(head, check, page)
+        with self.github.api.mended_by(partial(self.report, head, branch, patient=patient)):
+            self.github.set_check(head, check, page)
         return check.state != "in_progress"
 
     def _judged(self, head: str, branch: str, patient: bool) -> tuple[Check, str]:

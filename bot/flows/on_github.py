@@ -1,7 +1,6 @@
 """Publishing a run to its issue and pull request."""
 
 import logging
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +10,7 @@ from bot.core.budget import Ledger
 from bot.core.check import check_for
 from bot.core.ci import CiReport
 from bot.core.diff import Diff
-from bot.core.errors import GatecrewError
+from bot.core.errors import GatecrewError, GoneError
 from bot.core.events import FEATURE_LABEL, NEEDS_HUMAN_LABEL
 from bot.core.naming import BRANCHES, branch_name
 from bot.core.outbox import Draft, Round
@@ -35,9 +34,6 @@ from bot.workspace.remote import Remote
 from bot.workspace.repository import Author, Repository
 
 log = logging.getLogger(__name__)
-
-# Runs that share a commit share its check, and must not write it from one another's old state.
-_CHECK_LOCKS = [threading.Lock() for _ in range(256)]
 
 
 @dataclass(frozen=True)
@@ -106,6 +102,7 @@ class GitHubPublisher:
         title = run.request.title if run.is_full else draft.commits[0].title
         return run.pull or self.github.open_draft(
             run.at.branch,
+            draft.span.head,
             run.at.base_branch,
             inert(title),
             markdown.pull_body(run, draft),
@@ -154,6 +151,8 @@ class GitHubPublisher:
             try:
                 shown = channel(run, shown)
             except GatecrewError as error:
+                if isinstance(error, GoneError):
+                    raise
                 if channel in extras and isinstance(error, RefusedError):
                     log.warning("Run %s: %s", run.id, error)
                 else:
@@ -203,7 +202,9 @@ class GitHubPublisher:
         return shown.but(heads=frozenset({head}), check=page)
 
     def _write_check(self, commit: str) -> None:
-        with _CHECK_LOCKS[hash(commit) % len(_CHECK_LOCKS)]:
+        """Runs that share a commit share its check, so it is always worked out from them all."""
+        afresh = partial(self._write_check, commit)
+        with self.github.api.mended_by(afresh), self.github.check_lock(commit):
             runs = self.runs_at(commit)
             check = check_for(commit, runs)
             if check.state == "success":

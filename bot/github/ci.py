@@ -1,7 +1,6 @@
 """Reading the repository's own CI: what has ended, why it failed, and whether that is new."""
 
 from collections import Counter
-from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import PurePosixPath
@@ -37,23 +36,22 @@ class _Details:
 
 def read_ci(github: GitHubRepository, head: str, base: str) -> CiReport:
     """While anything is pending, failures are only named."""
-    with closing(github.app.api(github.origin)) as api:
-        results = Results(api, f"/repos/{github.origin.name}", github.app.identity.id)
-        named = _named(results.latest(head))
-        passed, pending, failed = (
-            {name: result for name, result in named.items() if result.state == state}
-            for state in ("passed", "pending", "failed")
-        )
-        if failed and not pending:
-            failures = _examined(results, failed, base)
-        else:
-            failures = [CiFailure(name=name) for name in failed]
-        return CiReport(
-            passed=tuple(passed),
-            pending=tuple(pending),
-            failures=tuple(failures),
-            is_expected=bool(passed or pending or failed) or results.exist(base),
-        )
+    results = Results(github.api, github.root, github.app.identity.id)
+    named = _named(results.latest(head))
+    passed, pending, failed = (
+        {name: result for name, result in named.items() if result.state == state}
+        for state in ("passed", "pending", "failed")
+    )
+    if failed and not pending:
+        failures = _examined(results, failed, base)
+    else:
+        failures = [CiFailure(name=name) for name in failed]
+    return CiReport(
+        passed=tuple(passed),
+        pending=tuple(pending),
+        failures=tuple(failures),
+        is_expected=bool(passed or pending or failed) or results.exist(base),
+    )
 
 
 def _named(results: list[Result]) -> dict[str, Result]:

@@ -1,12 +1,14 @@
 """Fetching from and pushing to the repository where people work."""
 
 import os
+import re
 import threading
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
+from bot.core.access import RepositoryAccess
 from bot.core.errors import GatecrewError, OutageError
 from bot.workspace.process import GitError, line
 from bot.workspace.repository import Repository
@@ -17,15 +19,29 @@ _QUIET_RECEIVER = (
     f"git -c core.hooksPath={os.devnull} -c receive.denyCurrentBranch=refuse "
     "-c receive.autogc=false receive-pack"
 )
+_REFUSED = re.compile(r"\[remote rejected\]|returned error: 403")
+# A fault of the host's, or a race with another push, is reported as a rejection too.
+_PASSING = re.compile(
+    r"\[remote rejected\] \((Internal Server Error|cannot lock ref|failed to update ref)"
+)
 
 
 class Remote:
     def __init__(
-        self, mirror: Repository, url: str, token: Callable[[], str] | None = None
+        self,
+        mirror: Repository,
+        url: str,
+        token: Callable[[], str] | None = None,
+        access: RepositoryAccess | None = None,
     ) -> None:
         self._mirror = mirror
-        self._url = url
-        self._token = token
+        self._known_url = url
+        self._access = access
+        self._token = (lambda: access.token) if access else token
+
+    @property
+    def _url(self) -> str:
+        return self._access.clone_url if self._access else self._known_url
 
     def tips(self, *branches: str) -> dict[str, str]:
         """The commit of each branch that matches. A name may end in `*`."""
@@ -50,6 +66,8 @@ class Remote:
         options = ["--porcelain", f"--force-with-lease={_ref(branch)}:{old or ''}"]
         if not self._token:
             options.append(f"--receive-pack={_QUIET_RECEIVER}")
+        if self._access:
+            self._access.check_ownership()
         self._git("push", *options, "--", self._url, f"{new}:{_ref(branch)}")
 
     def _git(self, *args: str) -> bytes:
@@ -58,7 +76,9 @@ class Remote:
         except GitError as error:
             if "(stale info)" in error.output:
                 raise OutageError("The branch changed before Gatecrew could push to it.") from None
-            if "[remote rejected]" in error.output or "returned error: 403" in error.output:
+            if self._access:
+                self._access.renew()  # git does not say plainly that a token has expired
+            if _REFUSED.search(error.output) and not _PASSING.search(error.output):
                 advice = (
                     " Check the branch's rules and the App's permissions." if self._token else ""
                 )

@@ -6,13 +6,12 @@ import pytest
 
 from bot.core.ci import CiFailure, CiReport
 from bot.core.errors import OutageError
-from bot.core.events import Origin
 from bot.github import api
-from bot.github.app import App
 from bot.github.ci import MAX_DETAILS, MAX_LOG_BYTES, read_ci
 from bot.github.repository import GitHubRepository
 from tests.contract.descriptions import INSTALLED, violations
 from tests.simulator.test_github_support import open_shop
+from tests.support.app import app_on, origin_of
 from tests.support.job_logs import pytest_log
 
 shop = pytest.fixture(open_shop, name="shop")
@@ -22,14 +21,7 @@ class Commits:
     def __init__(self, shop):
         self.hub, self.repo, self.ci = shop.hub, shop.repo, shop.repo.ci
         self.head, self.base = shop.pull.head, shop.pull.base_sha
-        self.app = App(self.hub.url, str(self.hub.app_id), self.hub.private_key)
-        self.origin = Origin(
-            installation=self.hub.installation_id,
-            id=self.repo.id,
-            name=self.repo.full_name,
-            clone_url=self.repo.clone_url,
-            default_branch="main",
-        )
+        self.app, self.origin = app_on(self.hub, shop.folder), origin_of(self.hub, self.repo)
 
     def read(self):
         seen = len(self.hub.exchanges)

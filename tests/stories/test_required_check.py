@@ -6,11 +6,10 @@ from contextlib import closing
 
 import pytest
 
-from bot.core.events import Origin
 from bot.core.values import Request
-from bot.github.app import App
 from bot.github.repository import GitHubRepository
 from bot.simulator.model.replies import thinking_only
+from tests.support.app import app_on, origin_of
 from tests.support.cast import finding, priced, verdict
 from tests.support.world import wait_until
 
@@ -463,21 +462,15 @@ def test_neither_an_opening_nor_a_command_waits_for_quiet(world, cast):
 # Linked issues.
 
 
-def test_a_description_links_three_issues_at_most_and_only_ones_that_exist(world):
+def test_a_description_links_three_issues_at_most_and_only_ones_that_exist(world, tmp_path):
     hub, repo = world.hub, world.repo
     world.pull_request(draft=True)
     for title in "ABCD":
         world.maintainer.opens_issue(title, f"About {title}.")
-    origin = Origin(
-        installation=hub.installation_id,
-        id=repo.id,
-        name=repo.full_name,
-        clone_url=repo.clone_url,
-        default_branch="main",
-    )
-    app = App(hub.url, str(hub.app_id), hub.private_key)
+    app, origin = app_on(hub, tmp_path), origin_of(hub, repo)
 
     with closing(GitHubRepository(app, origin)) as github:
+        assert github.origin == origin
         requests = len(hub.exchanges)
         assert (github.linked_issues("Nothing"), len(hub.exchanges)) == ((), requests)
         linked = github.linked_issues(f"#1, #99, {hub.url}/acme/shop/issues/3, #2, #4 and #5")
