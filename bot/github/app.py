@@ -17,6 +17,8 @@ from bot.github.limits import Throttle
 
 # Time enough for the longest fetch or push that starts with the token.
 RENEW_BEFORE_EXPIRY = timedelta(minutes=20)
+# How old the last proof of access may be, while agents spend and make no request.
+RECHECK_AFTER = timedelta(minutes=2)
 _NO_INSTALLATION = 0  # what the App asks in its own name has limits of its own
 # Suspended, uninstalled, and no longer given this repository.
 _NO_ACCESS = (403, 404, 422)
@@ -33,6 +35,7 @@ class Grant:
     token: str = field(repr=False)
     expiry: datetime
     origin: Origin  # under the name that the repository had at the time
+    made_at: datetime = field(default_factory=partial(datetime.now, UTC))
 
 
 class App:
@@ -76,6 +79,17 @@ class App:
         if not grant or grant.expiry - datetime.now(UTC) < RENEW_BEFORE_EXPIRY:
             grant = self._grants[origin] = self._mint(origin)
         return grant
+
+    def has_lost(self, origin: Origin) -> bool:
+        try:
+            if datetime.now(UTC) - self.grant(origin).made_at >= RECHECK_AFTER:
+                self._grants[origin] = self._mint(origin)
+        except GoneError:
+            self.forget(origin)
+            return True
+        except GatecrewError:
+            pass  # an outage is no reason to throw away work under way
+        return False
 
     def forget(self, origin: Origin) -> None:
         self._grants.pop(origin, None)
