@@ -24,12 +24,13 @@ _FORKS.set_forkserver_preload([launcher.__name__, *launcher.SLOW_IMPORTS])
 class Stage(ExitStack):
     """`fate` gives each process its doom, from the journal so far. `dice` picks the aftermath."""
 
-    def __init__(self, folder, fate, dice):
+    def __init__(self, folder, fate, dice, odds_of_loss=0.25):
         super().__init__()
         self.folder, self._fate, self._dice = folder, fate, dice
         self._home, self._journal = folder / "home", folder / "journal"
         self.log = folder / "server.log"
         self.questions = {}
+        self._odds_of_loss = odds_of_loss
         self._lives = 0
 
     def __enter__(self):
@@ -119,7 +120,8 @@ class Stage(ExitStack):
     def _restart(self):
         assert self._server.exitcode == -signal.SIGKILL, self.log.read_text()[-3000:]
         self._server.close()
-        if self._dice.random() < 0.25 and (workspaces := self._home / "repositories").exists():
+        workspaces = self._home / "repositories"
+        if self._dice.random() < self._odds_of_loss and workspaces.exists():
             workspaces.rename(self.folder / f"lost-{self._lives}")
         self._start()
 

@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import count
+from math import inf
 from random import Random
 
 import pytest
@@ -20,6 +21,7 @@ SIZES = {
         [(review, "after", 1)],
         [(story, *side) for story in (review, feature) for side in (("before", 1), ("after", 2))],
     ),
+    "test_with_every_workspace_lost": ("story", [review], [review, feature]),
     "test_at_random_points": ("story, wanted", [(feature, 5)], [(review, 50), (feature, 50)]),
 }
 
@@ -55,9 +57,9 @@ def survive(calm, seed, tmp_path, record_property):
     """Plays a story under a fate, and fails on any breach."""
     numbers, dice = count(), Random(seed)
 
-    def play(story, fate):
+    def play(story, fate, **options):
         expected = calm(story)
-        with Stage(tmp_path / str(next(numbers)), fate, dice) as stage:
+        with Stage(tmp_path / str(next(numbers)), fate, dice, **options) as stage:
             story(stage)
             outcome = audit(stage)
         breaches = outcome.breaches(expected)
@@ -70,16 +72,25 @@ def survive(calm, seed, tmp_path, record_property):
     return play
 
 
+def at(boundaries, visits):
+    return lambda stage: Doom(boundaries, visits, set(map(tuple, stage.noted("killed"))))
+
+
 def test_at_every_kind_of_boundary(story, boundaries, visits, survive):
-    outcome = survive(
-        story, lambda stage: Doom(boundaries, visits, set(map(tuple, stage.noted("killed"))))
-    )
+    outcome = survive(story, at(boundaries, visits))
 
     reached = {each for each in outcome.boundaries if each.startswith(boundaries)}
     assert {boundary for boundary, _ in outcome.kills} == reached
     # These show that the launcher's wrappers still catch what the product does.
     kinds = ("step model", "step push", "starting an agent for a job", "enqueueing for a webhook")
     assert {f"{boundaries} {kind}" for kind in kinds} <= reached
+
+
+def test_with_every_workspace_lost(story, survive):
+    """The scripted developer looks for its edits, and a commit has to be made again."""
+    outcome = survive(story, at("after step (tool|push)", inf), odds_of_loss=1)
+
+    assert {boundary for boundary, _ in outcome.kills} == {"after step tool", "after step push"}
 
 
 def test_at_random_points(story, wanted, calm, survive, seed):
