@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
@@ -11,7 +11,7 @@ from bot.core.delegation import Delegation, Edits
 from bot.core.diff import Diff
 from bot.core.durable import Durable
 from bot.core.patience import Patience
-from bot.core.shelf import MemoryShelf, Shelf
+from bot.core.shelf import Shelf
 from bot.model.messages import Prompt, Reply
 from bot.workspace.repository import Repository
 from bot.workspace.workshop import Installation, Workshop
@@ -39,7 +39,7 @@ class Bench:
     workshop: Workshop
     progress: Callable[[str, str], None]  # who, and what they are doing
     is_halted: Callable[[], bool] = lambda: False  # someone has just called the work off
-    shelf: Shelf = field(default_factory=MemoryShelf)
+    shelf: Shelf | None = None  # for work that `retry` can come back to
     # Which agent, and whether it is now waiting out the model's faults.
     tell_of_delay: Callable[[str, bool], None] = lambda agent, is_delayed: None
 

@@ -13,9 +13,9 @@ from bot.agents.roles import ROLES, TOOLS
 from bot.agents.shelving import Bookmark, shelve, take_up
 from bot.agents.tools.reading import ReadFile
 from bot.core.circling import course, fingerprint
-from bot.core.delegation import SUBMIT, Delegation, Pause, Report
-from bot.core.errors import CapError, GatecrewError
-from bot.core.patience import ModelOutageError
+from bot.core.delegation import SUBMIT, Delegation, Report
+from bot.core.errors import GatecrewError
+from bot.core.patience import pause_for
 from bot.core.text import one_line
 from bot.core.values import Json, Value, explain
 from bot.core.wording import capitalised, who
@@ -46,17 +46,16 @@ def run_agent(bench: Bench, delegation: Delegation, dispatch: Dispatch | None = 
     shelved = take_up(bench, delegation)
     if isinstance(shelved, Report):
         return shelved
-    unfinished = f"{capitalised(who(delegation.role))} did not finish."
     with Desk(bench, delegation) as desk:
         try:
             conversation = Conversation(delegation, desk, dispatch, shelved)
             last_call = conversation.hold()
-        except (CapError, ModelOutageError) as error:
-            shelve(bench, delegation, conversation.bookmark)
-            pause: Pause = "budget" if isinstance(error, CapError) else "outage"
-            return Report(failure=f"{unfinished} {error}", pause=pause)
         except GatecrewError as error:
-            return Report(failure=f"{unfinished} {error}")
+            failure = f"{capitalised(who(delegation.role))} did not finish. {error}"
+            if not (bench.shelf and (pause := pause_for(error))):
+                return Report(failure=failure)
+            shelve(bench, delegation, conversation.bookmark)
+            return Report(failure=failure, pause=pause)
         return Report(
             submission=last_call["input"],
             ending=last_call["name"],

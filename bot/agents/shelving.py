@@ -24,6 +24,7 @@ class _Shelved(Value):
 
 
 def shelve(bench: Bench, delegation: Delegation, work: Bookmark | Report) -> None:
+    assert bench.shelf, "only work that has a shelf pauses"
     name, run = shelf_name(delegation), delegation.limits.account.run
     put = partial(bench.shelf.put, name, run, _Shelved(work=work).model_dump_json())
     bench.durable.step("shelve", None, put)
@@ -31,13 +32,15 @@ def shelve(bench: Bench, delegation: Delegation, work: Bookmark | Report) -> Non
 
 def take_up(bench: Bench, delegation: Delegation) -> Bookmark | Report | None:
     """It is taken off the shelf, so that to ask the same again later gets a fresh answer."""
+    if not (shelf := bench.shelf):
+        return None
     name = shelf_name(delegation)
 
     def recall() -> _Shelved | None:
-        state = bench.shelf.get(name)
+        state = shelf.get(name)
         return _Shelved.model_validate_json(state) if state else None
 
     if not (shelved := bench.durable.step("recall", _Shelved | None, recall)):
         return None
-    bench.durable.step("unshelve", None, partial(bench.shelf.remove, name))
+    bench.durable.step("unshelve", None, partial(shelf.remove, name))
     return shelved.work

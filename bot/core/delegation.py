@@ -1,7 +1,5 @@
 """What an agent is given, and what comes back."""
 
-from typing import Literal
-
 from pydantic import Field
 
 from bot.core.budget import Account
@@ -11,13 +9,13 @@ from bot.core.evidence import Evidence
 from bot.core.findings import Finding
 from bot.core.house_rules import HouseRule
 from bot.core.leads import Lead
+from bot.core.patience import Pause
 from bot.core.spec import Requirement
 from bot.core.subjects import CHANGE
 from bot.core.tasks import Task, is_within
 from bot.core.values import Json, Request, Span, Speaker, Value
 
 SUBMIT = "submit"
-Pause = Literal["budget", "outage"]
 
 
 class Edits(Value):

@@ -1,9 +1,10 @@
-"""How long a model's passing faults are waited out."""
+"""How long a model's passing faults are waited out, and which failures pause the work."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from bot.core.errors import GatecrewError
+from bot.core.errors import CapError, GatecrewError
 from bot.core.text import counted
 from bot.core.values import Value
 
@@ -13,6 +14,15 @@ _BROKEN_FACTOR = 10  # so few tries must lie further apart
 
 class ModelOutageError(GatecrewError):
     """The model's faults have outlasted patience. It is no OutageError, which is tried again."""
+
+
+Pause = Literal["budget", "outage"]
+PAUSES: dict[Pause, type[GatecrewError]] = {"budget": CapError, "outage": ModelOutageError}
+
+
+def pause_for(error: GatecrewError) -> Pause | None:
+    """None if the work cannot go on from where this stopped it."""
+    return next((pause for pause, kind in PAUSES.items() if isinstance(error, kind)), None)
 
 
 class Fault(Value):

@@ -23,19 +23,3 @@ class Shelf(Protocol):
 def shelf_name(delegation: Delegation) -> str:
     """The same only for the same run, role, model, commits, findings and words."""
     return digest(delegation.model_dump_json(exclude=_INCIDENTAL))  # type: ignore[arg-type]
-
-
-class MemoryShelf:
-    """For work that no `retry` can come back to."""
-
-    def __init__(self) -> None:
-        self._states: dict[str, str] = {}
-
-    def put(self, name: str, run: str, state: str) -> None:
-        self._states[name] = state
-
-    def get(self, name: str) -> str | None:
-        return self._states.get(name)
-
-    def remove(self, name: str) -> None:
-        self._states.pop(name, None)

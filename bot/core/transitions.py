@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from bot.core.errors import CapError, GatecrewError
+from bot.core.errors import GatecrewError
 from bot.core.events import FIX_LABEL
 from bot.core.gates import Gate
 from bot.core.leave import Leave
 from bot.core.moves import next_move
 from bot.core.outbox import Commit, Draft, Round
-from bot.core.patience import ModelOutageError
+from bot.core.patience import pause_for
 from bot.core.people import Announcement
 from bot.core.position import Position
 from bot.core.rounds import assessed
@@ -149,10 +149,8 @@ def stopped(run: Run, cause: Cause, reason: str, now: datetime) -> Run:
 
 
 def failed(run: Run, error: GatecrewError, now: datetime) -> Run:
-    if not isinstance(error, CapError | ModelOutageError):
-        return stopped(run, "fault", str(error), now)
-    cause: Cause = "budget" if isinstance(error, CapError) else "outage"
-    return stopped(run.but(has_paused=True), cause, str(error), now)
+    pause = pause_for(error)
+    return stopped(run.but(has_paused=True) if pause else run, pause or "fault", str(error), now)
 
 
 def tidied(run: Run, now: datetime) -> Run:

@@ -9,11 +9,11 @@ from bot.agents.roles import ROLES
 from bot.analysis.suggestions import applies_cleanly
 from bot.core import rounds
 from bot.core.delegation import Delegation, Report
-from bot.core.errors import CapError, GatecrewError
+from bot.core.errors import GatecrewError
 from bot.core.estimate import in_waves
 from bot.core.gates import Gate
 from bot.core.outbox import Reading, Round
-from bot.core.patience import ModelOutageError
+from bot.core.patience import pause_for
 from bot.core.run import Run
 from bot.core.submissions import Assessment, NewFinding
 from bot.core.values import Judge
@@ -29,9 +29,11 @@ def assess(crew: Crew, run: Run, gates: tuple[Gate, ...]) -> Run:
     plan = crew.step("plan review", Plan, lambda: Planner(crew, run, gates).plan())
     try:
         return _carried_out(crew, run, plan)
-    except (CapError, ModelOutageError):
-        width = partial(crew.bench.shelf.put, width_name(run, gates), run.id, str(plan.width))
-        crew.effect("shelve", width)
+    except GatecrewError as error:
+        if pause_for(error) and (shelf := crew.bench.shelf):
+            crew.effect(
+                "shelve", partial(shelf.put, width_name(run, gates), run.id, str(plan.width))
+            )
         raise
 
 

@@ -60,7 +60,8 @@ class Planner:
     def __init__(self, crew: Crew, run: Run, gates: tuple[Gate, ...]) -> None:
         self._crew, self._run = crew, run
         self._subject = gates[0].subject
-        self._earlier_width = crew.bench.shelf.get(width_name(run, gates))
+        shelf = crew.bench.shelf
+        self._earlier_width = shelf.get(width_name(run, gates)) if shelf else None
         self._validators = {gate.validator for gate in gates}
         inputs = inputs_for(run, self._subject)
         self._repository = crew.repository(run, inputs.span.base, run.at.base_tip)

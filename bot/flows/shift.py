@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from bot.agents.bench import Bench
 from bot.agents.shelving import shelve
 from bot.core.delegation import Delegation, Report
-from bot.core.errors import CapError
-from bot.core.patience import ModelOutageError
+from bot.core.patience import PAUSES
 
 
 class Shift:
@@ -19,8 +18,9 @@ class Shift:
         reports = self._bench.durable.parallel(delegations)
         pairs = zip(delegations, reports, strict=True)
         self._finished += [(asked, report) for asked, report in pairs if not report.pause]
-        if not (paused := next((report for report in reports if report.pause), None)):
+        pauses = [PAUSES[report.pause](report.failure) for report in reports if report.pause]
+        if not pauses:
             return reports
         for delegation, report in self._finished:
             shelve(self._bench, delegation, report)
-        raise (CapError if paused.pause == "budget" else ModelOutageError)(str(paused.failure))
+        raise pauses[0]
