@@ -14,7 +14,7 @@ from bot.agents.shelving import Bookmark, shelve, take_up
 from bot.agents.tools.reading import ReadFile
 from bot.core.circling import course, fingerprint
 from bot.core.delegation import SUBMIT, Delegation, Report
-from bot.core.errors import GatecrewError
+from bot.core.errors import GatecrewError, OutageError
 from bot.core.patience import pause_for
 from bot.core.text import one_line
 from bot.core.values import Json, Value, explain
@@ -200,6 +200,8 @@ class Conversation:
             output = tool.use(self._desk)
         except ValidationError as error:
             return ToolResult(text=explain(error), failed=True)
+        except OutageError:
+            raise  # nothing that the model could do would mend it
         except (GatecrewError, ValueError) as error:  # such as a NUL, which no command can take
             return ToolResult(text=str(error), failed=True)
         if not output.tree or output.tree == (before := self._desk.tree):

@@ -39,9 +39,7 @@ class ModelCall:
             self._tell(is_delayed=False)
             raise
         # A step of its own, so that a failure of the database cannot lose the reply.
-        self._step(
-            "settle", None, partial(self._bench.ledger.settle, answered.entry, answered.cost)
-        )
+        self._step("settle", None, lambda: self._bench.ledger.settle(answered.entry, answered.cost))
         self._tell(is_delayed=False)
         return answered.reply
 

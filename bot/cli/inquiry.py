@@ -16,6 +16,7 @@ from bot.core.errors import GatecrewError
 from bot.core.events import InquiryVerb
 from bot.core.handoff import Memory
 from bot.core.inquiry import Inquiry
+from bot.core.secrets import redacted_json
 from bot.core.text import dollars
 from bot.core.values import Json, Span
 from bot.flows import ask, research
@@ -86,7 +87,7 @@ def _follow_up() -> str:
 
 
 def _print(result: str | Json) -> None:
-    text = result if isinstance(result, str) else json.dumps(result, indent=2)
+    text = result if isinstance(result, str) else json.dumps(redacted_json(result), indent=2)
     Terminal().out(text, highlight=False)
 
 

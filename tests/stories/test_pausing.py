@@ -5,7 +5,9 @@ import threading
 
 from bot.simulator.model.replies import call, costing, http_error, together
 from tests.stories.test_large_changes import LARGE
+from tests.stories.test_tasks import PAIR
 from tests.support.cast import FILES, finding, priced, verdict, verification, work, writing
+from tests.support.feature import unit
 from tests.support.world import wait_until
 
 CONFIG = ".github/gatecrew.toml"
@@ -105,6 +107,20 @@ def test_a_developer_keeps_its_edits_over_a_cap_that_is_raised_on_the_default_br
 
     assert "return 2" in cast.developer.results[-1][0]
     assert (len(cast.developer.briefs), world.pull.check.conclusion) == (1, "success")
+
+
+def test_a_task_that_finished_beside_a_paused_one_is_not_done_again(world, cast, stages):
+    stages.spec().design().tasks(*PAIR)
+    cast.developer_of("T1").writes(unit("store"))
+    cast.developer_of("T2").then(together(*writing(unit("page"))), LASTING, work())
+    stages.passed({"REQ-1": "store"}).passed({"REQ-1": "page"}).notes().passed({"REQ-1": "page"})
+
+    issue = world.feature()
+    paused = world.pull.check.title
+    world.says(issue, "/gatecrew retry")
+
+    assert (paused, world.pull.check.conclusion) == ("Paused: the model is unavailable", "success")
+    assert [len(cast.developer_of(name).briefs) for name in ("T1", "T2")] == [1, 1]
 
 
 def test_a_review_in_parts_pays_for_no_call_twice(world, cast):
