@@ -19,7 +19,7 @@ test-postgresql: $(TESTABLE)
 
 # docs/faults.md explains the table that this prints.
 chaos: $(TESTABLE)
-	$(BIN)/pytest -q -n auto -p tests.chaos.table --seed='$(SEED)'
+	$(BIN)/pytest -q -p tests.chaos.table --seed='$(SEED)'
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

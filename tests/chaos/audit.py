@@ -37,7 +37,8 @@ class Outcome:
 def audit(stage):
     kept = {int(order) for _, orders in stage.noted("kept") for order in orders}
     in_flight = {call for (call,) in stage.noted("asked")} - {c for c, _ in stage.noted("kept")}
-    asked = {each.order: stage.questions.get(id(each.request)) for each in stage.api.exchanges}
+    answered = (each for each in stage.api.exchanges if id(each.request) in stage.questions)
+    asked = {each.order: stage.questions[id(each.request)] for each in answered}
     reached = [boundary for (boundary,) in stage.noted("reached")]
     return Outcome(
         published=Counter(_published(stage.repo)),

@@ -59,7 +59,11 @@ class Stage(ExitStack):
             self.questions[id(request)] = f"{' '.join(cues)}, turn {turn_of(request)}"
             return reply(request) if callable(reply) else reply
 
-        self.api.script(*cues).always(answering)
+        return self.api.script(*cues).always(answering)
+
+    def command(self, place, words):
+        self.maintainer.comments(place, f"/gatecrew {words}")
+        self.settle()
 
     def noted(self, kind):
         entries = map(json.loads, self._journal.read_text().split("\n")[:-1])

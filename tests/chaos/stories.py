@@ -1,7 +1,7 @@
 """What is played under the kills. A reply depends only on its request, so it bears repeating."""
 
 from bot.simulator.model import last_results, opening_text
-from bot.simulator.model.replies import call, together
+from bot.simulator.model.replies import call, costing, http_error, say, together
 from tests.support.cast import (
     finding,
     handed_in,
@@ -13,7 +13,18 @@ from tests.support.cast import (
     work,
     writing,
 )
-from tests.support.feature import DESIGN, NOTES, SPEC, TASKS, checking, id_of, spec, task, unit
+from tests.support.feature import (
+    DESIGN,
+    NOTES,
+    SPEC,
+    TASKS,
+    checking,
+    configured,
+    id_of,
+    spec,
+    task,
+    unit,
+)
 
 TASK_LIST = {"T1": ("store", "REQ-1", "backend"), "T2": ("page", "REQ-2", "frontend")}
 FAULT = checking("shop", "assertEqual(shop.price() % 2, 1)")["tests/test_shop.py"]
@@ -49,7 +60,9 @@ def objecting(name, fault):
     def reply(request):
         if not turn_of(request):
             return call("list_files")
-        if fault["title"] in opening_text(request):
+        if "NEWS.md" in (brief := opening_text(request)):  # which comes once all is settled
+            return verdict("approved")
+        if fault["title"] in brief:
             return verdict("approved", settles=[name])
         blocks = fault["severity"] == "blocking"
         return verdict("changes_requested" if blocks else "approved", fault)
@@ -69,9 +82,8 @@ def review(stage):
     stage.maintainer.pushes("topic", priced(2))
     pull = stage.maintainer.opens_pull("topic")
     stage.settle()
-    for command in ("fix", "status"):
-        stage.maintainer.comments(pull, f"/gatecrew {command}")
-        stage.settle()
+    stage.command(pull, "fix")
+    stage.command(pull, "status")
 
 
 def feature(stage):
@@ -96,4 +108,39 @@ def feature(stage):
         stage.answer(verdict("approved", proofs=[proofs[name]]), "You are QA", alone)
 
     stage.maintainer.labels(stage.maintainer.opens_issue("Raise the price"), "gatecrew")
+    stage.settle()
+
+
+def dawdling(request):
+    """Says nothing of use, then repeats itself until it is warned."""
+    if not turn_of(request):
+        return say("Let me think.")
+    is_warned = turn_of(request) > 1 and request["messages"][-1]["content"][-1]["type"] == "text"
+    return verdict("approved") if is_warned else call("list_files")
+
+
+def detours(stage):
+    """The rarer steps: a suggestion, a question, a push, an overloaded model, a cap and `retry`."""
+    fix = developing(priced(3), fixes=["R1"])
+
+    def dear_fix(request):
+        return fix(request) if turn_of(request) else costing(fix(request), output_tokens=10**8)
+
+    fault = finding("The price is even", quote="    return 2", replacement="    return 3")
+    stage.answer(dawdling, "You are the critic")
+    stage.answer(objecting("R1", fault), "You are the reviewer")
+    stage.answer(verification("unsure"), "You are the verifier")
+    stage.answer(call("answer", text="It is one [shop.py:2]."), "You are the generalist.")
+    stage.answer(dear_fix, "You are the developer").then(http_error(529, "overloaded_error"))
+
+    stage.maintainer.pushes("main", configured("\n[budget]\nfeature = 500\n"))
+    stage.maintainer.pushes("topic", priced(2))
+    pull = stage.maintainer.opens_pull("topic")
+    stage.settle()
+    stage.command(pull, "ask What is the price?")
+    stage.command(pull, "fix")
+    stage.maintainer.pushes("main", configured())
+    stage.settle()
+    stage.command(pull, "retry")
+    stage.maintainer.pushes("topic", {"NEWS.md": "Dearer.\n"})
     stage.settle()

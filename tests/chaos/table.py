@@ -7,10 +7,28 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-# Each row takes the tests whose ids begin with one of these.
+# Each row takes the tests whose ids begin with `tests/` and one of these.
 ROWS = {
-    "kill -9 at step boundaries": ["tests/chaos/test_kills.py::test_at_every_kind_of_boundary"],
-    "kill -9 at random points": ["tests/chaos/test_kills.py::test_at_random_points"],
+    "kill -9 at step boundaries": ["chaos/test_kills.py::test_at_every_kind_of_boundary"],
+    "kill -9 at random points": ["chaos/test_kills.py::test_at_random_points"],
+    "kill -9, workspaces lost": ["chaos/test_kills.py::test_with_every_workspace_lost"],
+    "git stopped half-way": ["chaos/test_mirror.py"],
+    "SIGTERM, start and stop": ["server/test_process.py"],
+    "GitHub faults": ["stories/test_github_faults.py", "github/test_limits.py"],
+    "model faults, pausing": ["stories/test_pausing.py", "agents/test_loop.py"],
+    "full disk": ["server/test_full_disk.py"],
+    "retention": ["server/test_retention.py", "workspace/test_upkeep.py"],
+    "spend caps, fair shares": ["server/test_caps.py", "server/test_fairness.py"],
+    "hostile text and checkouts": ["trust/"],
+    "sandbox and registries": [
+        "workspace/test_sandbox.py",
+        "workspace/test_caps.py",
+        "workspace/test_installations.py",
+        "workspace/test_registries.py",
+    ],
+    "bad deliveries": ["server/test_webhook.py"],
+    "several machines": ["server/test_fleet.py", "github/test_duplicates.py"],
+    "upgrades": ["server/test_upgrade.py"],
 }
 # Tests report these with `record_property`. A row whose tests do not count one shows a dash.
 COUNTED = ("kills", "lost", "duplicated", "left pending", "paid twice")
@@ -21,7 +39,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.args[:] = [start for starts in ROWS.values() for start in starts]
+    config.args[:] = [f"tests/{start}" for starts in ROWS.values() for start in starts]
     config.pluginmanager.register(Tally(config.getoption("--seed")))
 
 
@@ -31,7 +49,8 @@ class Tally:
         self._rows = {name: Counter() for name in ROWS}
 
     def pytest_runtest_logreport(self, report):
-        (row,) = (self._rows[name] for name in ROWS if report.nodeid.startswith(tuple(ROWS[name])))
+        test = report.nodeid.removeprefix("tests/")
+        (row,) = (self._rows[name] for name in ROWS if test.startswith(tuple(ROWS[name])))
         row.update(seconds=report.duration, failed=report.failed, skipped=report.skipped)
         if report.when == "teardown":
             row["cases"] += 1

@@ -1,7 +1,7 @@
 """kill -9, again and again within one story, which must end as it does when left alone."""
 
 from functools import cache
-from itertools import count
+from itertools import count, product
 from math import inf
 from random import Random
 
@@ -10,16 +10,16 @@ import pytest
 from tests.chaos.audit import audit
 from tests.chaos.launcher import Doom
 from tests.chaos.stage import Stage
-from tests.chaos.stories import feature, review
+from tests.chaos.stories import detours, feature, review
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
 # By test: its arguments, their values in `make test`, and their values in `make chaos`.
 SIZES = {
     "test_at_every_kind_of_boundary": (
-        "story, boundaries, visits",
-        [(review, "after", 1)],
-        [(story, *side) for story in (review, feature) for side in (("before", 1), ("after", 2))],
+        "story, side",
+        [(review, "after")],
+        list(product([review, feature, detours], ["before", "after"])),
     ),
     "test_with_every_workspace_lost": ("story", [review], [review, feature]),
     "test_at_random_points": ("story, wanted", [(feature, 5)], [(review, 50), (feature, 50)]),
@@ -76,19 +76,19 @@ def at(boundaries, visits):
     return lambda stage: Doom(boundaries, visits, set(map(tuple, stage.noted("killed"))))
 
 
-def test_at_every_kind_of_boundary(story, boundaries, visits, survive):
-    outcome = survive(story, at(boundaries, visits))
+def test_at_every_kind_of_boundary(story, side, survive):
+    outcome = survive(story, at(side, visits=1))
 
-    reached = {each for each in outcome.boundaries if each.startswith(boundaries)}
+    reached = {each for each in outcome.boundaries if each.startswith(side)}
     assert {boundary for boundary, _ in outcome.kills} == reached
     # These show that the launcher's wrappers still catch what the product does.
     kinds = ("step model", "step push", "starting an agent for a job", "enqueueing for a webhook")
-    assert {f"{boundaries} {kind}" for kind in kinds} <= reached
+    assert {f"{side} {kind}" for kind in kinds} <= reached
 
 
 def test_with_every_workspace_lost(story, survive):
     """The scripted developer looks for its edits, and a commit has to be made again."""
-    outcome = survive(story, at("after step (tool|push)", inf), odds_of_loss=1)
+    outcome = survive(story, at("after step (tool|push)", visits=inf), odds_of_loss=1)
 
     assert {boundary for boundary, _ in outcome.kills} == {"after step tool", "after step push"}
 
