@@ -35,15 +35,14 @@ class Outcome:
 
 
 def audit(stage):
-    kept = {int(order) for _, orders in stage.noted("kept") for order in orders}
+    kept = {int(number) for _, numbers in stage.noted("kept") for number in numbers}
     in_flight = {call for (call,) in stage.noted("asked")} - {c for c, _ in stage.noted("kept")}
-    answered = (each for each in stage.api.exchanges if id(each.request) in stage.questions)
-    asked = {each.order: stage.questions[id(each.request)] for each in answered}
+    asked = stage.questions
     reached = [boundary for (boundary,) in stage.noted("reached")]
     return Outcome(
         published=Counter(_published(stage.repo)),
-        replies_kept=Counter(asked[order] for order in kept),
-        replies_thrown_away=[asked[order] for order in asked.keys() - kept][len(in_flight) :],
+        replies_kept=Counter(asked[number] for number in kept),
+        replies_thrown_away=[asked[number] for number in asked.keys() - kept][len(in_flight) :],
         unfinished=[
             *stage.unfinished_jobs,
             *stage.unacknowledged,

@@ -87,8 +87,7 @@ class Watcher:
 
         outcome = real(options, partial(self.around, f"step {name}", watched))
         if name == "model":
-            # The stand-in numbers its responses, and puts the number in each tool call's id.
-            self.note("kept", call, re.findall(r"toolu_(\d+)_0", json.dumps(outcome)))
+            self.note("kept", call, re.findall(r"Reply (\d+)\.", json.dumps(outcome)))
         return outcome
 
     def send(self, real, session, request, **options):

@@ -8,6 +8,8 @@ import socket
 import sqlite3
 import time
 from contextlib import ExitStack, closing
+from dataclasses import replace
+from itertools import count
 
 from bot.simulator.github import GitHub
 from bot.simulator.model import MessagesApi
@@ -29,7 +31,7 @@ class Stage(ExitStack):
         self.folder, self._fate, self._dice = folder, fate, dice
         self._home, self._journal = folder / "home", folder / "journal"
         self.log = folder / "server.log"
-        self.questions = {}
+        self.questions, self._numbers = {}, count()
         self._odds_of_loss = odds_of_loss
         self._lives = 0
 
@@ -53,11 +55,13 @@ class Stage(ExitStack):
         return self
 
     def answer(self, reply, *cues):
-        """`questions` gains a name for each request, which is the same in any run of the story."""
+        """Each reply carries a number. `questions` names its request, alike in any run."""
 
         def answering(request):
-            self.questions[id(request)] = f"{' '.join(cues)}, turn {turn_of(request)}"
-            return reply(request) if callable(reply) else reply
+            number = next(self._numbers)
+            self.questions[number] = f"{' '.join(cues)}, turn {turn_of(request)}"
+            turn = reply(request) if callable(reply) else reply
+            return replace(turn, content=(f"Reply {number}.", *turn.content))
 
         return self.api.script(*cues).always(answering)
 
