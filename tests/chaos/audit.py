@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from tests.support.feature import QUALITY
 
-# Commits carry the time, and a call that was cut short adds to the spend.
-_VARYING = re.compile(r"<!--.*?-->|\b[0-9a-f]{7,40}\b|\$[\d.,]+")
+# Ports are drawn, commits carry the time, and a call that was cut short adds to the spend.
+_VARYING = re.compile(r"<!--.*?-->|http://[\d.:]+|\b[0-9a-f]{7,40}\b|\$[\d.,]+")
 
 
 @dataclass
