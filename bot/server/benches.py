@@ -21,6 +21,11 @@ def bench_for(
 ) -> Bench:
     """For the key's run, or for the inquiry that this delivery asked for."""
     inbox = Inbox(services.database)
+
+    def is_halted() -> bool:
+        is_called_off = inbox.is_cancelled(inquiry) if inquiry else inbox.is_halted(key)
+        return is_called_off or services.app.has_lost(origin)
+
     bench = Bench(
         durable=durable,
         model=services.model,
@@ -30,7 +35,7 @@ def bench_for(
         source=services.remote(origin).obtain,
         workshop=Workshop(services.sandbox, services.folder(origin)),
         progress=lambda who, what: log.debug("%s %s: %s", key, who, what),
-        is_halted=lambda: inbox.is_cancelled(inquiry) if inquiry else inbox.is_halted(key),
+        is_halted=is_halted,
     )
     if inquiry:
         return bench

@@ -289,7 +289,7 @@ def test_none_of_the_checkouts_hooks_run(project, cast, tmp_path):
     ("arguments", "environment", "words"),
     [
         ([], {"ANTHROPIC_API_KEY": ""}, "ANTHROPIC_API_KEY is not set"),
-        ([], {"GATECREW_CRITIC_MODEL": "gpt"}, "GATECREW_CRITIC_MODEL: no price is known"),
+        ([], {"GATECREW_CRITIC_MODEL": "gpt"}, "'gpt', which GATECREW_CRITIC_MODEL names"),
         ([], {"GATECREW_REVIEW_BUDGET": "nan"}, "GATECREW_REVIEW_BUDGET"),
         (["--base", "nope"], {}, "'nope' names no commit"),
         (["--head=--output=x"], {}, "names no commit"),
