@@ -4,18 +4,21 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from bot.core.budget import Ledger, Prices
 from bot.core.delegation import Delegation, Edits
 from bot.core.diff import Diff
 from bot.core.durable import Durable
-from bot.core.patience import Patience
+from bot.core.errors import OutageError
+from bot.core.patience import Fault, ModelOutageError, Patience
 from bot.core.shelf import Shelf
 from bot.model.messages import Prompt, Reply
 from bot.workspace.repository import Repository
 from bot.workspace.workshop import Installation, Workshop
 from bot.workspace.worktree import Worktree
+
+T = TypeVar("T")
 
 
 class Model(Protocol):
@@ -42,6 +45,19 @@ class Bench:
     shelf: Shelf | None = None  # for work that `retry` can come back to
     # Which agent, and whether it is now waiting out the model's faults.
     tell_of_delay: Callable[[str, bool], None] = lambda agent, is_delayed: None
+
+    def patient_step(self, name: str, shape: object, action: Callable[[], T]) -> T:
+        """One failed fetch, or a full disk, must not cost an agent all that it has done."""
+        faults = []
+        while True:
+            try:
+                return self.durable.step(name, shape, action)
+            except OutageError as error:
+                faults.append(Fault(reason=str(error), retry_after=error.wait or 0))
+                try:
+                    self.durable.sleep(self.patience.wait_after(faults))
+                except ModelOutageError:
+                    raise error from None  # in the middle of a turn, where nothing can pause
 
 
 class Desk(ExitStack):

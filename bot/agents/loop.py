@@ -79,7 +79,7 @@ class Conversation:
         self._dispatch = dispatch or self._use_tools
         self._role = ROLES[delegation.brief]
         self._endings = " or ".join(f"`{name}`" for name in self._role.endings)
-        self._step = desk.bench.durable.step
+        self._step = desk.bench.patient_step
         task = delegation.inputs.task
         self._progress = partial(
             desk.bench.progress, f"{delegation.role} {task.id if task else ''}"

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import cache
 
 from bot.core import admission, routing, steering
-from bot.core.errors import GatecrewError, OutageError
+from bot.core.errors import GatecrewError, GoneError, OutageError
 from bot.core.events import ChecksChanged, Commanded, Event, IssueWithdrawn, Proposal, PullChanged
 from bot.core.quiet import seconds_to_wait
 from bot.core.run import Run
@@ -112,7 +112,7 @@ def _vetted(
     try:
         pull = github.pull(number)
         head = pull.head_among({} if pull.from_fork else remote.tips(pull.branch))
-    except OutageError:
+    except (OutageError, GoneError):
         raise
     except GatecrewError:
         return Intake(run=run.but(admitted=False))  # the turn meets it too, and tells people

@@ -37,6 +37,7 @@ def test_a_feature_survives_kill_9_and_the_loss_of_every_workspace(world, cast, 
         server.kill()
         server.wait()
         shutil.rmtree(world.home / "repositories")
+        world.hub.fail("POST", "git-upload-pack", 502)  # as the agent fetches its files again
         server = launch("serve")
     wait_until(lambda: world.repo.pulls and not world.pull.draft)
     server.terminate()
