@@ -19,6 +19,7 @@ from tests.support.cast import FILES
 from tests.support.feature import PROJECT
 
 STUCK_AFTER_SECONDS = 90
+MAX_SECONDS_OF_A_STORY = 900
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload([launcher.__name__, *launcher.SLOW_IMPORTS])
 
@@ -34,6 +35,7 @@ class Stage(ExitStack):
         self.questions, self._numbers = {}, count()
         self._odds_of_loss = odds_of_loss
         self._lives = 0
+        self._deadline = time.monotonic() + MAX_SECONDS_OF_A_STORY
 
     def __enter__(self):
         self.folder.mkdir()
@@ -95,6 +97,7 @@ class Stage(ExitStack):
         """Until all is done, or nothing has happened for too long, which the audit then finds."""
         size, moved_at = 0, time.monotonic()
         while time.monotonic() - moved_at < STUCK_AFTER_SECONDS:
+            assert time.monotonic() < self._deadline, f"It does not end. See {self.folder}."
             time.sleep(0.05)
             if not self._server.is_alive():
                 self._restart()
