@@ -15,7 +15,11 @@ ROWS = {
     "git stopped half-way": ["chaos/test_mirror.py"],
     "SIGTERM, start and stop": ["server/test_process.py"],
     "GitHub faults": ["stories/test_github_faults.py", "github/test_limits.py"],
-    "model faults, pausing": ["stories/test_pausing.py", "agents/test_loop.py"],
+    "model faults, pausing": [
+        "stories/test_pausing.py",
+        "server/test_backoff.py",
+        "agents/test_loop.py",
+    ],
     "full disk": ["server/test_full_disk.py"],
     "retention": ["server/test_retention.py", "workspace/test_upkeep.py"],
     "spend caps, fair shares": ["server/test_caps.py", "server/test_fairness.py"],
