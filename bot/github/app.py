@@ -71,9 +71,6 @@ class App:
     def access(self, origin: Origin) -> "Access":
         return Access(self, origin)
 
-    def token(self, origin: Origin) -> str:
-        return self.grant(origin).token
-
     def grant(self, origin: Origin) -> Grant:
         grant = self._grants.get(origin)
         if not grant or grant.expiry - datetime.now(UTC) < RENEW_BEFORE_EXPIRY:
@@ -126,7 +123,7 @@ class Access:
 
     @property
     def token(self) -> str:
-        return self.app.token(self.known_as)
+        return self.app.grant(self.known_as).token
 
     def check_ownership(self) -> None:
         self.app.peers.check_ownership()

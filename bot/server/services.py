@@ -47,7 +47,7 @@ class Services:
     def remote(self, origin: Origin) -> Remote:
         upkeep.keep(path := self.folder(origin) / "mirror.git")
         mirror = Repository.at(path)
-        return Remote(mirror, origin.clone_url, partial(self.app.token, origin))
+        return Remote(mirror, origin.clone_url, self.app.access(origin))
 
     def folder(self, origin: Origin) -> Path:
         return self.home / "repositories" / str(origin.id)

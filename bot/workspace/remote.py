@@ -5,7 +5,6 @@ import re
 import threading
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 
 from bot.core.access import RepositoryAccess
@@ -17,7 +16,7 @@ _fetch_locks: defaultdict[Path, threading.Lock] = defaultdict(threading.Lock)
 # Receiving into a folder on this host must run none of its hooks and touch none of its files.
 _QUIET_RECEIVER = (
     f"git -c core.hooksPath={os.devnull} -c receive.denyCurrentBranch=refuse "
-    "-c receive.autogc=false receive-pack"
+    "-c receive.autogc=false -c core.alternateRefsCommand=true receive-pack"
 )
 _REFUSED = re.compile(r"\[remote rejected\]|returned error: 403")
 # A fault of the host's, or a race with another push, is reported as a rejection too.
@@ -28,16 +27,11 @@ _PASSING = re.compile(
 
 class Remote:
     def __init__(
-        self,
-        mirror: Repository,
-        url: str,
-        token: Callable[[], str] | None = None,
-        access: RepositoryAccess | None = None,
+        self, mirror: Repository, url: str, access: RepositoryAccess | None = None
     ) -> None:
         self._mirror = mirror
         self._known_url = url
         self._access = access
-        self._token = (lambda: access.token) if access else token
 
     @property
     def _url(self) -> str:
@@ -64,7 +58,7 @@ class Remote:
         # The lease only narrows a fast-forward. A plain push would undo a person's rewind, or
         # bring back a branch that they deleted.
         options = ["--porcelain", f"--force-with-lease={_ref(branch)}:{old or ''}"]
-        if not self._token:
+        if not self._access:
             options.append(f"--receive-pack={_QUIET_RECEIVER}")
         if self._access:
             self._access.check_ownership()
@@ -80,16 +74,16 @@ class Remote:
                 self._access.renew()  # git does not say plainly that a token has expired
             if _REFUSED.search(error.output) and not _PASSING.search(error.output):
                 advice = (
-                    " Check the branch's rules and the App's permissions." if self._token else ""
+                    " Check the branch's rules and the App's permissions." if self._access else ""
                 )
                 raise GatecrewError(f"git {args[0]} was refused.{advice}\n{error.output}") from None
             raise OutageError(f"git {args[0]} failed: {error.output}") from None
 
     def _credentials(self) -> dict[str, str]:
         """In one process's environment: not in its arguments, a URL or a file."""
-        if not self._token:
+        if not self._access:
             return {}
-        secret = b64encode(f"x-access-token:{self._token()}".encode()).decode()
+        secret = b64encode(f"x-access-token:{self._access.token}".encode()).decode()
         return {
             "GIT_CONFIG_COUNT": "1",
             "GIT_CONFIG_KEY_0": f"http.{self._url}.extraHeader",
