@@ -159,7 +159,7 @@ def test_losing_the_repository_ends_the_work_until_the_app_is_back(world, cast, 
     world.hub.reinstall()
     world.says(pull, "/gatecrew retry")
 
-    assert_reviewed_once(pull)
+    assert (len(pull.reviews), pull.check.conclusion) == (1, "success")
 
 
 def test_agents_at_work_stop_spending_once_the_app_is_uninstalled(world, cast, monkeypatch):
