@@ -81,6 +81,7 @@ def _caught_up(crew: Crew, run: Run) -> Run:
 
 def _published(crew: Crew, run: Run, failure: str | None) -> Run:
     """What some agents finished is out. Now people hear of the one that did not."""
+    run = run.but(just_asked=False)  # if a `retry` led to this, it needs no other answer
     return transitions.stopped(run, "fault", failure, crew.now()) if failure else run
 
 

@@ -18,6 +18,7 @@ SLOTS = {REVIEWS: (16, 12), FEATURES: (8, 6)}
 # take even that message, the last repeats for about three days.
 BACKOFF = (0.2, 1, 5, 15, 60, 120, 300, 600)
 MAX_FAILURES = 440
+_HOUR = 3600
 
 JobName = Literal["turn", "deadline", "relay", "attend", "inquiry"]
 
@@ -60,8 +61,11 @@ class Job(Value):
         """The next try, if there is to be one. Being told when to come back costs no patience."""
         if isinstance(cause, OutageError) and cause.wait is not None:
             return [self.but(failures=max(self.failures, 1), delay=cause.wait)]
-        if self.failures >= MAX_FAILURES or isinstance(cause, GoneError):
+        if self.failures >= MAX_FAILURES:
             return []
+        if isinstance(cause, GoneError):  # a suspension may be lifted, with the check still pending
+            alarm = self.but(name="deadline", failures=self.failures + 1, delay=_HOUR)
+            return [alarm] if self.name == "turn" else []
         delay = BACKOFF[min(self.failures, len(BACKOFF) - 1)]
         return [self.but(failures=self.failures + 1, delay=delay)]
 

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from dbos import DBOS
 
 from bot.core import pacing
 from bot.core.pacing import Limit
@@ -160,6 +161,21 @@ def test_losing_the_repository_ends_the_work_until_the_app_is_back(world, cast, 
     world.says(pull, "/gatecrew retry")
 
     assert (len(pull.reviews), pull.check.conclusion) == (1, "success")
+    assert world.notices(pull) == []
+
+
+def test_a_check_that_a_suspension_left_pending_is_concluded_once_it_is_lifted(world, cast):
+    world.hub.before("POST", "/reviews$", world.hub.suspend)
+    cast.both_approve()
+    pull = world.pull_request()
+    world.hub.reinstall()
+
+    for alarm in DBOS.list_workflows(status="DELAYED"):
+        DBOS.set_workflow_delay(alarm.workflow_id, delay_seconds=0)
+
+    wait_until(lambda: pull.check.conclusion == "action_required")
+    world.settle()
+    assert "lost its access" in world.notices(pull)[0]
 
 
 def test_agents_at_work_stop_spending_once_the_app_is_uninstalled(world, cast, monkeypatch):
