@@ -13,6 +13,7 @@ from bot.core.budget import Spend
 from bot.core.check import standing
 from bot.core.findings import Finding, in_order
 from bot.core.run import Run
+from bot.core.secrets import redacted_json
 from bot.core.subjects import CHANGE, producer_of
 from bot.core.text import dollars, printable
 from bot.core.trace import final_score, traces
@@ -126,7 +127,7 @@ def _score_lines(result: Result) -> Iterator[Text]:
 
 
 def as_json(result: Result) -> Json:
-    return {
+    report = {
         "verdict": result.verdict,
         "reason": result.reason,
         "base": result.run.at.span.base,
@@ -136,6 +137,7 @@ def as_json(result: Result) -> Json:
         "files": list(_accounted(result)),
         "usage": usage(result.spend),
     }
+    return dict(redacted_json(report))
 
 
 def usage(spend: Spend) -> Json:
@@ -188,7 +190,7 @@ def as_sarif(result: Result) -> Json:
         "invocations": [invocation],
         "results": list(map(_sarif_result, result.findings)),
     }
-    return {"version": "2.1.0", "runs": [run]}
+    return {"version": "2.1.0", "runs": [redacted_json(run)]}
 
 
 def _sarif_result(finding: Finding) -> Json:

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from bot.core.text import printable
+from bot.core.secrets import redacted
+from bot.core.text import without_controls
 
 _LONGEST_LINE = 400
 _BEFORE, _AFTER = 6, 12  # lines shown around an error
@@ -90,7 +91,7 @@ def essence(message: str) -> str:
 def _failing_steps(log: str) -> list[list[str]]:
     steps: list[list[str]] = [[]]
     in_heading = False  # which repeats the step's script and lists its environment
-    for line in filter(None, map(_plain, log.split("\n"))):
+    for line in filter(None, map(_plain, redacted(log).split("\n"))):
         if line.startswith(_STEP):
             steps.append([line.removeprefix("##[group]")])
             in_heading = True
@@ -108,7 +109,7 @@ def _failing_steps(log: str) -> list[list[str]]:
 def _plain(line: str) -> str:
     # A progress bar writes over itself.
     shown = _TIMESTAMP.sub("", line).rstrip().rpartition("\r")[2]
-    return printable(_COLOUR.sub("", shown))[:_LONGEST_LINE].rstrip()
+    return without_controls(_COLOUR.sub("", shown))[:_LONGEST_LINE].rstrip()
 
 
 def _is_error(line: str) -> bool:

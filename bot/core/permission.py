@@ -9,7 +9,7 @@ from bot.core.subjects import DOCUMENTS, FEATURES, NOTES, PROJECT_NOTES, SPECS, 
 from bot.core.text import clip, code_span, fenced, one_line
 
 WORKFLOWS = ".github/workflows/"  # GitHub refuses the App's push of these, approved or not
-ALWAYS_PROTECTED = ("/.github/", "CODEOWNERS")
+ALWAYS_PROTECTED = ("/.github", "CODEOWNERS")
 MAX_SHOWN_CHARACTERS = 20_000
 
 

@@ -3,6 +3,8 @@
 import hashlib
 import re
 
+from bot.core.secrets import redacted
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FENCED = re.compile(
     r"^ {0,3}(`{3,})(?P<language>[\w+-]*) *\n(?P<code>.*?)\n {0,3}\1 *$", re.MULTILINE | re.DOTALL
@@ -10,16 +12,27 @@ _FENCED = re.compile(
 _CODE_SPAN = re.compile(r"((?<!`)`[^`\n]+`(?!`))")
 # A line of dashes and colons would start a table, whose pipes cut through code spans.
 _MARKUP = re.compile(r"[\\`<\[\]&|~$]|^[#>=]|(?<![^\s:])-(?=[-:]*[ \t]*\n)", re.MULTILINE)
-# Where GitHub would see a mention, an issue reference, a link or one of our commands.
-_TRIGGER = re.compile(r"@(?=\w)|#(?=\d)|gh-(?=\d)|:(?=//)|www(?=\.)|/(?=gatecrew)", re.I)
+_TRIGGER = re.compile(
+    r"""@(?=\w) | \#(?=\d) | gh-(?=\d) | :(?=//) | www(?=\.)  # a mention, a reference or a link
+      | /(?=gatecrew) | ^\ */(?=[a-z-]+(?:\s|$))  # a command, ours or another App's
+      | \[(?=(?:skip|ci|no)[\ _-](?:ci|skip|actions)) | skip-checks(?=:)  # a word that stops CI""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+# Markers are looked for in a body's source, where a code block does not hide them.
+_MARKER = re.compile(r"<!--(?=\s*+gatecrew)")
 # GitHub would offer such a block as a commit, or draw it, with any links that it has.
 _MORE_THAN_CODE = re.compile("suggestion|mermaid|math|geojson|topojson|stl", re.I)
 _ZERO_WIDTH_SPACE = "\u200b"
 
 
-def printable(text: str) -> str:
+def without_controls(text: str) -> str:
     """Drop the characters that steer a terminal or reorder what a reader sees."""
     return _CONTROL.sub("", text)
+
+
+def printable(text: str) -> str:
+    """With no control character, secret or marker. All text for people passes through here."""
+    return _MARKER.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", redacted(without_controls(text)))
 
 
 def inert(text: str) -> str:
@@ -59,7 +72,7 @@ def code_span(code: str) -> str:
 
 
 def _backticks_longer_than_any_in(code: str) -> str:
-    return "`" * (1 + max(map(len, re.findall("`+", printable(code))), default=0))
+    return "`" * (1 + max(map(len, re.findall("`+", without_controls(code))), default=0))
 
 
 def one_line(text: str) -> str:
@@ -68,6 +81,8 @@ def one_line(text: str) -> str:
 
 def clip(text: str, limit: int) -> str:
     """Cut out the middle of a long text: logs say the most at their two ends."""
+    if len(text) > limit:
+        text = redacted(text)  # half of a secret would no longer be known for one
     if len(text) <= limit:
         return text
     half = limit // 2

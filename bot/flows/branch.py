@@ -61,7 +61,10 @@ def dependencies_added(repository: Repository, span: Span, paths: Iterable[str])
     added = {}
     for path in filter(is_manifest, paths):
         old, new = (repository.read(commit, path) or b"" for commit in (span.base, span.head))
-        if packages := new_dependencies(path, old, new):
+        entry = repository.entry(span.head, path)
+        if entry and entry.is_symlink:  # an installer would read whatever it points at
+            added[path] = f"{path} is a symlink"
+        elif packages := new_dependencies(path, old, new):
             added[path] = "; ".join(packages)
     return added
 

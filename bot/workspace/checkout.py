@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,6 +13,7 @@ from pathlib import Path
 from bot.core.delegation import Edits
 from bot.core.errors import GatecrewError
 from bot.core.values import Span
+from bot.workspace.own_programs import OwnPrograms
 from bot.workspace.process import GitError, line, run_git
 from bot.workspace.repository import Author, Repository
 
@@ -36,6 +37,7 @@ class Checkout:
             raise GatecrewError(f"There is no folder {folder}. Give --repo a git repository.")
         self._folder = folder.resolve()
         try:
+            self._programs = OwnPrograms.of(self._folder)
             self.git_dir = self._folder / self._ask("rev-parse", "--git-common-dir")
         except GitError as error:
             if "not a git repository" not in error.output:
@@ -82,9 +84,13 @@ class Checkout:
         env = {**_writing_to(repository), "GIT_INDEX_FILE": str(index)}
 
         def git(*args: str, stdin: bytes = b"") -> str:
-            return line(run_git(root, "-c", "core.safecrlf=false", *args, env=env, stdin=stdin))
+            return line(self._git(root, "-c", "core.safecrlf=false", *args, env=env, stdin=stdin))
 
-        git("add", "--update")
+        # `git add` would run git inside each submodule, which has a config of its own.
+        for kinds, how in (("D", "--force-remove"), ("d", "--remove")):
+            options = ("-z", "--name-only", "--ignore-submodules=dirty", f"--diff-filter={kinds}")
+            changed = os.fsencode(git("diff-files", *options))
+            git("update-index", "--add", "--replace", how, "-z", "--stdin", stdin=changed)
         untracked = git("ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
         left_out = {path: reason for path in untracked if (reason := _why_left_out(path))}
         wanted = "\0".join(path for path in untracked if path not in left_out)
@@ -112,9 +118,9 @@ class Checkout:
     def _fetch_by(self, repository: Repository, *command: str, stdin: bytes = b"") -> None:
         """Git fetches what the command reads, with the user's credentials, into `repository`."""
         try:
-            run_git(self._folder, *command, env=_writing_to(repository), stdin=stdin)
+            self._git(self._folder, *command, env=_writing_to(repository), stdin=stdin)
         except GitError as error:
-            reason = error.output.partition("\n")[0]
+            reason = self._programs.why_no_fetch or error.output.partition("\n")[0]
             raise GitError(
                 error.status,
                 "This partial clone lacks files that the review needs, and fetching them failed "
@@ -140,7 +146,15 @@ class Checkout:
             return None
 
     def _ask(self, *args: str) -> str:
-        return line(run_git(self._folder, *args))
+        return line(self._git(self._folder, *args))
+
+    def _git(
+        self, folder: Path, *args: str, env: Mapping[str, str] | None = None, stdin: bytes = b""
+    ) -> bytes:
+        with self._programs.explained():
+            return run_git(
+                folder, *args, env={**self._programs.disabled, **(env or {})}, stdin=stdin
+            )
 
 
 def _writing_to(repository: Repository) -> dict[str, str]:

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lizard_languages import languages
 
-from bot.analysis.static import credentials, imports, messages, scan, script_rules
+from bot.analysis.static import imports, messages, scan, script_rules
 from bot.analysis.static.paths import CODE_SUFFIXES, GRAMMARS
 from bot.analysis.static.python_rules import RULES
 from bot.analysis.static.source import Source
@@ -18,6 +18,7 @@ from bot.core.config import parse_config
 from bot.core.diff import Diff
 from bot.core.errors import GatecrewError
 from bot.core.scan import AnalysisConfig
+from bot.core.secrets import redacted
 from bot.core.values import Span
 from tests.analysis.test_static_support import brief, github_token
 from tests.analysis.test_static_support import scanner as scanner
@@ -243,7 +244,7 @@ def test_any_text_is_read_without_a_crash_and_lines_stay_inside_it(suffix, piece
 def test_a_token_is_redacted_whatever_surrounds_it(before, after, seed):
     token = github_token(seed)
 
-    assert token not in credentials.redacted(f"{before} {token} {after}")
+    assert token not in redacted(f"{before} {token} {after}")
 
 
 def test_every_language_of_lizard_counts_as_code():

@@ -103,7 +103,7 @@ def test_an_error_with_no_place_still_blocks(scanner, sandbox):
         (f"echo '{json.dumps(log(invocations=[{'executionSuccessful': False}]))}'", "it failed"),
         ("rm /reports/*; mkfifo /reports/analysis.sarif", "no log"),
         ("ln -sf /work/NOTICE /reports/analysis.sarif", "no log"),
-        ("sleep 30", "did not finish"),
+        ("sleep 30", "stopped at the cap"),
     ],
 )
 def test_a_command_that_gives_no_log_stops_the_scan(scanner, sandbox, monkeypatch, shell, cause):

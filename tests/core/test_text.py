@@ -8,13 +8,16 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from bot.core.events import command_in
-from bot.core.text import code_span, escape, escape_line
+from bot.core.text import code_span, escape, escape_line, fenced, inert
+from bot.flows.score_card import cell, table
 
 FRAGMENTS = [
     *("`", "``", "```", "```\n", "\n```\n", "```suggestion\n", "~~~", "\\", "\n", "\n\n", "\r"),
     *(" ", "    ", "- ", "> ", "1. ", "|", "*", "_", "x", "&#64;x", "\x1b"),
     *("x\n:-\n", "x\n -: \n", "`<img src=x> @someone |`"),
     *("@someone", "Closes #1", "GH-2", "/gatecrew fix", "https://example.com/a", "www.example.com"),
+    *("\n/lgtm\n", "[skip ci]", "[No CI]", "skip-checks: true", "<!--\n\x00gatecrew ", "(y)"),
+    f"ghp_{'aB3' * 12}",
     *("<!-- gatecrew x -->", "<img src=x>", "![x](y)", "[x]: y", "<https://example.com>"),
 ]
 hostile = st.lists(st.sampled_from(FRAGMENTS), max_size=12).map("".join)
@@ -28,6 +31,7 @@ def assert_inert(markdown):
         assert "suggestion" not in token.info
         assert token.type != "text" or not LIVE.search(token.content)
     assert blocks[-2].content == "Ours."
+    assert "<!-- gatecrew" not in markdown
 
 
 @settings(max_examples=1500)
@@ -35,6 +39,19 @@ def assert_inert(markdown):
 def test_escaped_text_has_no_live_markup_and_swallows_nothing_after_it(text, path):
     assert_inert(escape(text))
     assert_inert(f"**Blocking** {code_span(f'p{path}')} {escape_line(text)}")
+
+
+@given(hostile)
+def test_a_quoted_log_and_a_table_cell_are_as_inert(text):
+    assert_inert(fenced(text))
+    assert_inert(escape(f"It failed.\n{fenced(text)}"))
+    assert_inert(table(("A", "B"), [(cell(text, 40), cell(text))]))
+
+
+@given(hostile)
+def test_a_title_or_commit_message_orders_nothing(text):
+    assert not LIVE.search(inert(text))
+    assert not re.search(r"(?im)^/lgtm$|\[(skip|no) ci\]|skip-checks:", inert(text))
 
 
 def test_no_table_can_cut_through_a_code_span():

@@ -73,7 +73,7 @@ class RunCommand(Tool):
 
     The project's dependencies are installed and read-only. There is no network and no .git.
     Files that it writes under /work become part of your change, unless git ignores them.
-    /tmp starts empty for each command.
+    /tmp starts empty for each command. One that passes the disk cap has its writes undone.
     """
 
     name = "run"

@@ -9,7 +9,6 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from bot.analysis.project import read_commands
-from bot.analysis.static.credentials import redacted
 from bot.analysis.static.novelty import introduced
 from bot.analysis.static.sarif import NOWHERE, Log
 from bot.analysis.static.source import Change, Source
@@ -32,7 +31,7 @@ class NoLogError(GatecrewError):
         super().__init__(
             f"The analysis command {cause}. It must print SARIF 2.1 and nothing else, with no "
             f"network: correct `analysis.sarif` in {CONFIG_PATH}, or install its tool in "
-            f"`commands.setup`.\n{fenced(redacted(transcript))}"
+            f"`commands.setup`.\n{fenced(transcript)}"
         )
 
 
@@ -82,8 +81,8 @@ def _run(
         outcome = workshop.run(redirected, worktree, installed, SECONDS, Path(reports))
         content = _read(Path(reports, _LOG_NAME))
     transcript = f"$ {command}\n{clip(outcome.output, 3000)}"
-    if outcome.status is None:
-        raise NoLogError(f"did not finish in {SECONDS} seconds", transcript)
+    if outcome.stop:
+        raise NoLogError(f"was {outcome.stop}", transcript)
     if not content:
         raise NoLogError(f"exited with status {outcome.status} and no log to read", transcript)
     try:

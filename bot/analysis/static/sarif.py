@@ -9,7 +9,6 @@ from urllib.parse import unquote
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 from pydantic.alias_generators import to_camel
 
-from bot.analysis.static.credentials import redacted
 from bot.analysis.static.source import Source
 from bot.analysis.static.suspects import Fault, Readings, Suspect
 from bot.core.text import one_line
@@ -176,5 +175,5 @@ def _first_line(source: Source, lines: range) -> str:
 
 
 def _shown(text: str, limit: int) -> str:
-    text = one_line(redacted(text[: limit + 500]))
+    text = one_line(text[: limit + 500])
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
