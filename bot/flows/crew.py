@@ -53,9 +53,11 @@ class Crew:
     publisher: Publisher
     policy: Policy
     save: Callable[[Run], None]
+    is_paying: bool = False  # for agents, whose work a new turn would pay for again
 
     def step(self, name: str, shape: object, action: Callable[[], T]) -> T:
-        return self.bench.durable.step(name, shape, action)
+        take = self.bench.patient_step if self.is_paying else self.bench.durable.step
+        return take(name, shape, action)
 
     def effect(self, name: str, action: Callable[[], None]) -> None:
         """A step with no result."""
@@ -67,7 +69,7 @@ class Crew:
     def is_overtaken(self, run: Run) -> bool:
         """Asked in the middle of long work, which an outage must not throw away."""
         try:
-            now = self.step("locate", Position, lambda: self.publisher.locate(run))
+            now = self.bench.durable.step("locate", Position, lambda: self.publisher.locate(run))
         except GatecrewError:
             return False
         return now.span != run.at.span or not now.open

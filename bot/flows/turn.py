@@ -5,6 +5,7 @@ a write that fails is repeated without paying for its content again.
 """
 
 import logging
+from dataclasses import replace
 from functools import partial
 from typing import assert_never
 
@@ -38,16 +39,15 @@ def take_turn(crew: Crew, run: Run, *, patient: bool = False) -> Run:
         run = _caught_up(crew, run)
         if move := moves.next_move(run):
             if isinstance(move, _SLOW):
-                run = _recorded(crew, run)
-            elif run.outbox and isinstance(move, moves.Post | moves.Push):
-                run = run.but(outbox=run.outbox.but(sent=True))
-                crew.effect("save", partial(crew.save, run))
-            run = (
-                _unless_halted(move, crew, run)
-                if isinstance(move, _SLOW)
-                else _made(move, crew, run)
-            )
-            run = _caught_up(crew, run)
+                run, paying = _recorded(crew, run), replace(crew, is_paying=True)
+                run = _unless_halted(move, paying, run)
+                run = _caught_up(paying, run)
+            else:
+                if run.outbox and isinstance(move, moves.Post | moves.Push):
+                    run = run.but(outbox=run.outbox.but(sent=True))
+                    crew.effect("save", partial(crew.save, run))
+                run = _made(move, crew, run)
+                run = _caught_up(crew, run)
     except GatecrewError as error:
         if isinstance(error, OutageError) and (patient or error.wait is not None):
             raise

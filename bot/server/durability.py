@@ -1,10 +1,8 @@
 """Steps and parallel agents, kept by DBOS."""
 
 import logging
-import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from contextvars import Context
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -24,7 +22,6 @@ from bot.store.database import DATABASE_FAULTS, cause_of
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-SECONDS_BETWEEN_TRIES_OF_THE_DATABASE = 2
 _KINDS = {"outage": OutageError, "cap": CapError, "gone": GoneError, "other": GatecrewError}
 # Results that the database has yet to take, by job and step. One may have been paid for.
 _unsaved: dict[tuple[str | None, int | None], Json] = {}
@@ -111,9 +108,5 @@ def _recording() -> Iterator[None]:
         raise Outgrown from error
     except DATABASE_FAULTS as error:
         log.warning("A job waits for the database (%s).", cause_of(error))
-        job = str(DBOS.workflow_id)
-        while True:
-            time.sleep(SECONDS_BETWEEN_TRIES_OF_THE_DATABASE)
-            with suppress(*DATABASE_FAULTS):
-                Context().run(DBOS.resume_workflow, job)
-                raise dbos_error.DBOSWorkflowConflictIDError(job) from None
+        # Thus DBOS records no failure, and the heartbeat finds the job pending and resumes it.
+        raise dbos_error.DBOSWorkflowConflictIDError(str(DBOS.workflow_id)) from None

@@ -21,7 +21,7 @@ from bot.core.values import Json
 from bot.server import inquiries, queues, reception, sorting
 from bot.server.benches import bench_for
 from bot.server.durability import Checkpoints, Outgrown, step
-from bot.server.queues import Job, JobName
+from bot.server.queues import UNFINISHED, Job, JobName
 from bot.server.relay import Relay
 from bot.server.services import Services
 from bot.server.turns import turn
@@ -51,7 +51,8 @@ class Jobs:
         def agent(key: str, origin: Json, inquiry: str | None, delegation: Json) -> Json | None:
             bench = self._bench(key, Origin.model_validate(origin), inquiry)
             try:
-                report = run_agent(bench, Delegation.model_validate(delegation))
+                with services.worker.executing():
+                    report = run_agent(bench, Delegation.model_validate(delegation))
             except Outgrown:
                 return None
             return report.model_dump(mode="json")
@@ -79,17 +80,17 @@ class Jobs:
 
     def is_idle(self) -> bool:
         """Whether nothing is running or queued, other than deadlines."""
-        unfinished = ["ENQUEUED", "PENDING", "DELAYED"]
-        jobs = DBOS.list_workflows(status=unfinished, load_input=False, load_output=False)
+        jobs = DBOS.list_workflows(status=UNFINISHED, load_input=False, load_output=False)
         return all(job.name == "deadline" for job in jobs)
 
     def _run(self, job: Job) -> None:
         hand_on = partial(self._hand_on, str(DBOS.workflow_id), job)
-        try:
-            step("hand on", None, partial(hand_on, self._attempt(job)))
-        except Outgrown:
-            log.warning("%s: another release began this job, so it starts over.", job.key)
-            Context().run(hand_on, job.again())  # outside the job, whose steps no longer fit
+        with self._services.worker.executing():
+            try:
+                step("hand on", None, partial(hand_on, self._attempt(job)))
+            except Outgrown:
+                log.warning("%s: another release began this job, so it starts over.", job.key)
+                Context().run(hand_on, job.again())  # outside the job, whose steps no longer fit
 
     def _attempt(self, job: Job) -> list[Job]:
         try:
@@ -133,9 +134,8 @@ class Jobs:
 
     def _hand_on(self, name: str, job: Job, following: list[Job]) -> None:
         with self._services.database.begin() as connection:
-            is_wanted = job.name == "turn" and release(connection, job.key, name)
-            if is_wanted and all(each.delay for each in following):
-                following = [*following, job.but(failures=0, delay=0)]
+            if job.name == "turn" and release(connection, job.key, name):
+                following = job.for_latecomers(following)
             self._enqueue(connection, following, cause=name)
             self._services.worker.check_ownership()
         _wake(following)

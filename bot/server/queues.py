@@ -20,6 +20,8 @@ BACKOFF = (0.2, 1, 5, 15, 60, 120, 300, 600)
 MAX_FAILURES = 440
 _HOUR = 3600
 
+UNFINISHED = ["ENQUEUED", "PENDING", "DELAYED"]
+
 JobName = Literal["turn", "deadline", "relay", "attend", "inquiry"]
 
 
@@ -68,6 +70,12 @@ class Job(Value):
             return [alarm] if self.name == "turn" else []
         delay = BACKOFF[min(self.failures, len(BACKOFF) - 1)]
         return [self.but(failures=self.failures + 1, delay=delay)]
+
+    def for_latecomers(self, following: list["Job"]) -> list["Job"]:
+        """With a turn for the jobs that found the key held. One that backs off serves them too."""
+        if any(each.name == "turn" for each in following):
+            return following
+        return [*following, self.but(failures=1, delay=0)]  # one of them may have been a retry
 
 
 def register() -> None:

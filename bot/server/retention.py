@@ -5,7 +5,7 @@ from typing import get_args
 
 from dbos import DBOS
 
-from bot.server.queues import Job, JobName
+from bot.server.queues import UNFINISHED, Job, JobName
 from bot.server.services import Services
 from bot.store.database import now
 from bot.store.retention import forget
@@ -13,12 +13,11 @@ from bot.workspace import upkeep
 
 JOBS_KEPT_FOR = timedelta(days=7)
 JOBS_AT_ONCE = 50  # each may hold megabytes of transcript
-_UNFINISHED = ["ENQUEUED", "PENDING", "DELAYED"]
 _FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
 def sweep_database(services: Services) -> None:
-    unfinished = DBOS.list_workflows(status=_UNFINISHED, load_output=False)
+    unfinished = DBOS.list_workflows(status=UNFINISHED, load_output=False)
     _forget_jobs(except_children_of={job.workflow_id for job in unfinished})
     jobs = [
         Job.model_validate(each.input["args"][0])

@@ -12,7 +12,7 @@ from bot.core.run import Run
 from bot.flows.turn import take_turn
 from bot.server import intake
 from bot.server.durability import step
-from bot.server.queues import Job
+from bot.server.queues import UNFINISHED, Job
 from bot.server.services import Services
 from bot.store.holders import Holders
 from bot.store.inbox import Inbox
@@ -28,10 +28,12 @@ def turn(services: Services, job: Job, bench_at: Callable[[Origin], Bench]) -> l
     taken = step("take in", intake.Intake | None, lambda: intake.take_in(services, key))
     if not taken:
         return []
+    if _is_long(taken.run) and not job.is_long:
+        return [job.but(is_long=True, delay=0)]
     origin = step("origin", Origin, lambda: Inbox(services.database).origin(key))
     with services.crew(key, origin, bench_at(origin), taken.pinned) as crew:
         run = take_turn(crew, taken.run, patient=job.is_patient)
-    following = Job(name="turn", key=key, is_long=run.kind == "feature" or run.leave.given)
+    following = Job(name="turn", key=key, is_long=_is_long(run))
     # A turn that failed may have saved its wait, and set no alarm.
     already_set = set() if job.failures else _alarms(taken.run)
     alarms = [
@@ -39,6 +41,10 @@ def turn(services: Services, job: Job, bench_at: Callable[[Origin], Bench]) -> l
         for alarm in sorted(_alarms(run) - already_set)
     ]
     return [following.but(is_under_way=True), *alarms] if next_move(run) else alarms
+
+
+def _is_long(run: Run) -> bool:
+    return run.kind == "feature" or run.leave.given
 
 
 def _alarms(run: Run) -> set[datetime]:
@@ -49,4 +55,4 @@ def _alarms(run: Run) -> set[datetime]:
 
 def _is_unfinished(job: str) -> bool:
     status = DBOS.get_workflow_status(job)
-    return status is not None and status.status in ("ENQUEUED", "PENDING")
+    return status is not None and status.status in UNFINISHED

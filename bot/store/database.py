@@ -19,7 +19,7 @@ Connection = sa.Connection
 DATABASE_FAULTS = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.InternalError)
 
 # A frozen process must lose its locks before another takes over its jobs.
-_POSTGRES_SETTINGS = "SET idle_in_transaction_session_timeout = '20s'; SET TIME ZONE 'UTC'"
+IDLE_SECONDS = 20
 _POSTGRES_CONNECTION = {"connect_timeout": 10, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
 
 
@@ -80,7 +80,8 @@ def _engine(url: sa.URL) -> Engine:
 
 
 def _configure_postgres(connection: Any, _record: object) -> None:
-    connection.execute(_POSTGRES_SETTINGS)
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{IDLE_SECONDS}s'")
+    connection.execute("SET TIME ZONE 'UTC'")
     connection.commit()
 
 

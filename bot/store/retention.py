@@ -15,38 +15,46 @@ BATCH = 200  # rows to a transaction, so that no webhook waits long for SQLite's
 def forget(engine: Engine, before: datetime, awaited: Collection[str]) -> None:
     """`awaited` are the keys and deliveries that unfinished jobs are about."""
     letters = inbox.alias()
-    lively_keys = sa.select(letters.c.key).where(
+    is_lively = (
         (letters.c.received_at >= before)
         | ~letters.c.handled
         | letters.c.key.in_(awaited)
         | letters.c.delivery.in_(awaited)
     )
-    is_quiet = (runs.c.updated_at < before) & (
-        runs.c.key.is_(None) | runs.c.key.not_in(lively_keys)
-    )
+    is_quiet = (runs.c.updated_at < before) & _none(letters.c.key == runs.c.key, is_lively)
     _forget_runs(engine, is_quiet)
 
-    run_ids = sa.select(runs.c.id)
-    run_keys = sa.select(runs.c.key).where(runs.c.key.is_not(None))
     place = sa.cast(inquiries.c.repository, sa.Text) + "#" + sa.cast(inquiries.c.number, sa.Text)
-    on_a_runs_pull = sa.exists().where(
-        runs.c.repository == inquiries.c.repository, runs.c.pull == inquiries.c.number
-    )
     # A key's letters stay or go together: admission reads them as one history.
-    _delete(engine, inbox, inbox.c.key.not_in(lively_keys), inbox.c.key.not_in(run_keys))
-    _delete(engine, holders, holders.c.key.not_in(sa.select(inbox.c.key)))
-    _delete(engine, spend, spend.c.reserved_at < before, spend.c.run.not_in(run_ids))
+    _delete(
+        engine,
+        inbox,
+        inbox.c.received_at < before,
+        _none(letters.c.key == inbox.c.key, is_lively),
+        _none(runs.c.key == inbox.c.key),
+    )
+    _delete(engine, holders, _none(inbox.c.key == holders.c.key))
+    _delete(engine, spend, spend.c.reserved_at < before, _none(runs.c.id == spend.c.run))
     _delete(
         engine,
         conversations,
         conversations.c.saved_at < before,
-        conversations.c.run.not_in(run_ids),
+        _none(runs.c.id == conversations.c.run),
     )
     _delete(
-        engine, inquiries, inquiries.c.created_at < before, place.not_in(run_keys), ~on_a_runs_pull
+        engine,
+        inquiries,
+        inquiries.c.created_at < before,
+        _none(runs.c.key == place),
+        _none(runs.c.repository == inquiries.c.repository, runs.c.pull == inquiries.c.number),
     )
     _delete(engine, writes, writes.c.made_at < before)
     _delete(engine, marks, marks.c.time < before)
+
+
+def _none(*conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
+    """PostgreSQL's time for NOT IN grows with the square of a large table."""
+    return ~sa.exists().where(*conditions)
 
 
 def _forget_runs(engine: Engine, is_quiet: sa.ColumnElement[bool]) -> None:

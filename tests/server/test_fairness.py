@@ -3,11 +3,12 @@
 import threading
 
 import pytest
+from dbos import DBOS
 
 from bot.server.queues import FEATURES, REVIEWS, SLOTS
 from bot.simulator.model import opening_text
-from bot.simulator.model.replies import call
-from tests.support.cast import FILES, priced, sizing, verdict
+from bot.simulator.model.replies import call, together
+from tests.support.cast import FILES, finding, priced, sizing, verdict, work, writing
 from tests.support.world import wait_until
 
 
@@ -65,3 +66,19 @@ def test_a_busy_repository_leaves_room_for_another(world, cast, let_go):
     let_go.set()
     world.settle()
     assert [each.check.conclusion for each in world.repo.pulls] == ["success"] * 4
+
+
+@pytest.mark.usefixtures("sandbox")
+def test_a_fix_takes_no_review_s_slot(world, cast):
+    def notes_the_queue(request):
+        queues.extend(job.queue_name for job in DBOS.list_workflows(name="turn", status="PENDING"))
+        return together(*writing(priced(3)), work(fixes=["C1"]))
+
+    queues = []
+    cast.critic.rejects(finding("Too cheap")).approves(settles=["C1"])
+    cast.reviewer.approves().approves()
+    cast.developer.then(notes_the_queue)
+
+    world.says(world.pull_request(), "/gatecrew fix")
+
+    assert queues == [FEATURES]

@@ -152,7 +152,9 @@ def test_what_belongs_to_no_run_goes_by_its_age(world, cast, services, sweep, ro
             asked = {"id": owner, "repository": run.repository, "number": number, "outcome": ""}
             connection.execute(schema.conversations.insert().values(talk))
             connection.execute(schema.inquiries.insert().values(**asked, created_at=now()))
-        connection.execute(schema.writes.insert().values(installation=1, made_at=now()))
+        connection.execute(
+            schema.writes.insert().values(installation=1, kind="read", made_at=now())
+        )
         connection.execute(schema.holders.insert().values(key="gone", job="", wanted=False))
         connection.execute(schema.marks.insert().values(name="old", time=now()))
     tables = ("conversations", "inquiries", "writes", "marks")

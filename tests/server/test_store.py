@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,6 +11,7 @@ from bot.core.errors import GatecrewError
 from bot.core.run import new_review
 from bot.store.database import open_database
 from bot.store.holders import Holders, release
+from bot.store.locks import locked
 from bot.store.runs import Runs
 from bot.store.schema import metadata
 
@@ -100,3 +102,14 @@ def test_a_wrong_password_is_named_but_not_repeated(postgres):
         open_database(postgres.new_database().replace(postgres.password, "hunter2"))
 
     assert "hunter2" not in str(refusal.value)
+
+
+def test_a_slow_holder_keeps_its_lock(postgres, monkeypatch):
+    monkeypatch.setattr("bot.store.database.IDLE_SECONDS", 2)
+    database = open_database(postgres.new_database())
+
+    with locked(database, "check"):
+        time.sleep(3)
+        with database.begin() as other:
+            taken = other.exec_driver_sql("SELECT pg_try_advisory_xact_lock(hashtext('check'))")
+            assert taken.scalar() is False
