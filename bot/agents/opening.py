@@ -12,7 +12,7 @@ from bot.core.delegation import Delegation
 from bot.core.hidden import visible
 from bot.core.hidden_characters import seen_in_code
 from bot.core.portions import overview
-from bot.core.text import fenced
+from bot.core.text import fenced_for_agents
 from bot.core.values import Json, Request, Value
 
 _PACKAGE = Path(bot.__file__).parent
@@ -39,7 +39,7 @@ def _asked(request: Request) -> str:
     return "\n>\n".join(filter(None, (_plain(request.title), _quoted(request.body))))
 
 
-_PROMPTS.filters.update(plain=_plain, quoted=_quoted, asked=_asked, fenced=fenced)
+_PROMPTS.filters.update(plain=_plain, quoted=_quoted, asked=_asked, fenced=fenced_for_agents)
 
 
 class Opening(Value):

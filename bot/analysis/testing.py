@@ -71,6 +71,8 @@ def _first_run(runs: Runs, head: Tree, change: Change) -> tuple[Results, Hits | 
 
 
 def _with_base(trial: Trial, runs: Runs, base: Tree) -> Trial:
+    if trial.head.stop and trial.head.stop.is_the_operators:
+        return replace(trial, base=runs.once(base, runs.suite.reporting())[0])
     is_comparable = trial.head.fault == NOTHING_RAN or (trial.head.cases and not trial.head.fault)
     return replace(trial, base=runs.baseline(base)) if is_comparable else trial
 

@@ -27,7 +27,7 @@ from bot.core.moves import next_move
 from bot.core.naming import BRANCHES, branch_name
 from bot.core.position import Position
 from bot.core.run import Run, new_feature, new_review
-from bot.core.text import fenced
+from bot.core.text import fenced_for_agents
 from bot.core.values import Request, Span
 from bot.flows.crew import Crew
 from bot.flows.turn import take_turn
@@ -95,7 +95,11 @@ def opened(settings: Settings, folder: Path) -> Iterator[Local]:
 def as_typed(text: str) -> Request:
     """No page renders it, so what looks like hidden markup is there for all to read."""
     request = Request.from_text(text)
-    return request.but(body=fenced(request.body)) if re.search(r"[<\[]", request.body) else request
+    return (
+        request.but(body=fenced_for_agents(request.body))
+        if re.search(r"[<\[]", request.body)
+        else request
+    )
 
 
 def review(settings: Settings, folder: Path, base: str | None, head: str | None, form: str) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Protocol
 
-from pydantic import Field, RootModel
+from pydantic import AfterValidator, Field, RootModel
 
 from bot.core.errors import CapError, GatecrewError
 from bot.core.text import dollars
@@ -16,12 +16,21 @@ LONG_PROMPT_TOKENS = 100_000
 Amount = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
 
 
+def _per_million(usd: float) -> float:
+    if usd < 0.001:
+        raise ValueError("must be in dollars per million tokens, and at least 0.001")
+    return usd
+
+
+Rate = Annotated[Amount, AfterValidator(_per_million)]
+
+
 class Price(Value):
     """US dollars per million tokens."""
 
-    input: Amount
-    output: Amount
-    cache_read: Amount
+    input: Rate
+    output: Rate
+    cache_read: Rate
     long_prompt_factor: Annotated[Amount, Field(ge=1)] = 1
 
 

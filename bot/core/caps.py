@@ -22,6 +22,11 @@ class Stop:
     resource: Resource
     cap: int
 
+    @property
+    def is_the_operators(self) -> bool:
+        """Whether a setting can raise it."""
+        return self.resource in ("memory", "disk")
+
     def __str__(self) -> str:
         cap = _WORDING[self.resource].format(count=self.cap, size=f"{self.cap / GB:.4g} GB")
         return f"stopped at the cap of {cap}"

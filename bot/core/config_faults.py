@@ -28,6 +28,7 @@ _SLIPS = {
     r"\n```": "Remove the lines of backticks around the settings.",
     r"^Cannot (overwrite|declare)": "A key or a table may be given only once.",
     r"^(Unescaped|Invalid hex)": "Text with a backslash goes in 'single quotes'.",
+    r"= *\$\d": "Give dollars as a bare number.",
     r"^Invalid value": "Text goes in quotes.",
     r"^Expected '='": "Write `key = value`.",
 }

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from bot.core.delegation import Bounds
 from bot.core.diff import Diff
 from bot.core.run import Run
+from bot.core.secrets import beyond_guessing
 from bot.core.subjects import DOCUMENTS, FEATURES, NOTES, PROJECT_NOTES, SPECS, is_task
 from bot.core.text import clip, code_span, fenced, one_line
 
@@ -30,5 +31,5 @@ def request_for_approval(reasons: Mapping[str, str], diff: Diff) -> str:
     items = "\n".join(f"- {code_span(path)}: {one_line(why)}" for path, why in reasons.items())
     files = diff.within(reasons).files
     room = MAX_SHOWN_CHARACTERS // max(len(files), 1)  # so that a long one hides no other
-    shown = fenced("\n".join(clip(file.numbered(), room) for file in files))
+    shown = fenced("\n".join(clip(beyond_guessing(file.numbered()), room) for file in files))
     return f"A commit is ready, and is not pushed until a person approves it.\n\n{items}\n\n{shown}"

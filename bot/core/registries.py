@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from bot.core.errors import GatecrewError
 
 SETTING = "GATECREW_REGISTRIES"
+DEFAULT = "default"
 WEB_PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63}){0,15}|[0-9a-f]*:[0-9a-f:.]+")
 
@@ -27,7 +28,8 @@ class Endpoint(NamedTuple):
 @dataclass(frozen=True)
 class Registries:
     endpoints: frozenset[Endpoint]
-    by_operator: bool = False
+    by_operator: frozenset[Endpoint] = frozenset()
+    has_defaults: bool = False  # the operator's list adds to them
 
     def allow(self, target: Endpoint) -> bool:
         is_web = target.port in WEB_PORTS.values()
@@ -35,7 +37,14 @@ class Registries:
 
     def allow_locally(self, target: Endpoint) -> bool:
         """Whether it may be a port of this very host, as a local mirror is."""
-        return self.by_operator and target in self.endpoints
+        return target in self.by_operator
+
+    def besides(self, defaults: "Registries") -> "Registries":
+        return (
+            replace(self, endpoints=self.endpoints | defaults.endpoints)
+            if self.has_defaults
+            else self
+        )
 
 
 def endpoint(text: str) -> Endpoint | None:
@@ -64,7 +73,8 @@ def listed(setting: str) -> Registries:
                 f"{SETTING} holds `{entry.rpartition('@')[2]}`, which is not a host. List each as "
                 "`registry.example` or `registry.example:8443`, with commas between them."
             )
-    return Registries(frozenset(filter(None, map(endpoint, entries))), by_operator=True)
+    named = frozenset(filter(None, (endpoint(entry) for entry in entries if entry != DEFAULT)))
+    return Registries(named, by_operator=named, has_defaults=DEFAULT in entries)
 
 
 def is_local(address: str, own: Iterable[str]) -> bool:
@@ -75,7 +85,10 @@ def is_local(address: str, own: Iterable[str]) -> bool:
 
 def refusal(targets: Collection[Endpoint]) -> str:
     names = ", ".join(f"`{name}`" for name in sorted(map(str, targets)))
-    return f"Set-up was refused {names}. The operator lists what it may reach in {SETTING}."
+    return (
+        f"Set-up was refused {names}. The operator lists what it may reach in {SETTING}, "
+        f"where `{DEFAULT}` stands for what the host's own tools use."
+    )
 
 
 def _ip(address: str) -> IPv4Address | IPv6Address:

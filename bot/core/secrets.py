@@ -65,9 +65,16 @@ _KEY_LINES = r"(?>(?:(?!-----).){0,120}?[A-Za-z0-9+/]{40,}+)++(?:(?:(?!-----).){
 _KEY = re.compile(_KEY_HEADER + _KEY_LINES, re.DOTALL)
 _KEY_BACKWARDS = re.compile(r"-----(?:KCOLB )?YEK ETAVIRP[A-Z ]{0,20} DNE-----" + _KEY_LINES, re.S)
 _BASE64 = re.compile(r"[A-Za-z0-9+/=]{16,}")
-# What could be a command is never hidden from someone who is asked to approve it.
 _CODE_OR_TEMPLATE = re.compile(r"[(){}<>\[\]|;`\\]|^\$[A-Z_]+$|^\*+$|^(?i:password|secret)$")
-_AS_A_VARIABLE = re.compile(r"[A-Z_]+(=|: )[\w+/=-]+")
+_VERSION = re.compile(r"[\^~=v]*\d+\.\d+")
+_AS_A_VARIABLE = re.compile(r"[A-Z_]+(=|: )[\w+/=!-]+")
+# Without quotes or capitals it may be a name in code, and few of those have two numbers in them.
+_AS_A_SETTING = re.compile(r"[\w-]+(=|: )[^.]*\d[A-Za-z]+\d")
+_BY_ITSELF = re.compile(
+    r"(?:Bearer |Basic |[Aa]uthorization: token |://(?=[\w-]{20,255}+@))(?P<value>[\w+/=.~-]{20,}+)",
+    re.ASCII,
+)
+_SPARED = "\u200b"
 _ORDINARY_WORD = re.compile(r".{0,7}|[A-Za-z]{8,15}|-----.*-----")
 
 _own: dict[str, None] = {}
@@ -87,7 +94,21 @@ def redacted(text: str) -> str:
         text = token.sub(REDACTED, text)
     for secret in sorted(_own, key=len, reverse=True):
         text = text.replace(secret, REDACTED)
-    return ASSIGNED.sub(_without_assigned, IN_URL.sub(_without_password, text))
+    for guess, without in _GUESSES.items():
+        text = guess.sub(without, text)
+    return text
+
+
+def beyond_guessing(text: str) -> str:
+    """Marked so that only a sure secret is redacted: a person must see all that they approve."""
+
+    def spare(found: re.Match[str]) -> str:
+        is_at_risk = _GUESSES[found.re](found) != found[0]
+        return _with_value(found, _SPARED + found["value"]) if is_at_risk else found[0]
+
+    for guess in _GUESSES:
+        text = guess.sub(spare, text)
+    return text
 
 
 def redacted_json(value: Any) -> Any:
@@ -109,17 +130,29 @@ def _without_key(key: re.Match[str]) -> str:
 
 
 def _without_password(url: re.Match[str]) -> str:
-    return url[0] if url["value"] == url["user"] else _without_value(url)
+    is_an_image = url["host"] == "sha256"
+    return url[0] if url["value"] == url["user"] or is_an_image else _without_value(url)
 
 
 def _without_assigned(pair: re.Match[str]) -> str:
-    value, is_literal = pair["value"], pair["quote"] or _AS_A_VARIABLE.fullmatch(pair[0])
-    is_secret = is_literal and looks_random(value) and not NO_PASSWORD.search(value)
-    return _without_value(pair) if is_secret else pair[0]
+    value = pair["value"]
+    is_literal = pair["quote"] or _AS_A_VARIABLE.fullmatch(pair[0]) or _AS_A_SETTING.match(pair[0])
+    is_other = NO_PASSWORD.search(value) or _VERSION.match(value)
+    return _without_random(pair) if is_literal and not is_other else pair[0]
+
+
+def _without_random(found: re.Match[str]) -> str:
+    return _without_value(found) if looks_random(found["value"]) else found[0]
 
 
 def _without_value(found: re.Match[str]) -> str:
-    if _CODE_OR_TEMPLATE.search(found["value"]):
-        return found[0]
+    is_kept = _SPARED in found["value"] or _CODE_OR_TEMPLATE.search(found["value"])
+    return found[0] if is_kept else _with_value(found, REDACTED)
+
+
+def _with_value(found: re.Match[str], value: str) -> str:
     text, (start, end) = found.string, found.span("value")
-    return f"{text[found.start() : start]}{REDACTED}{text[end : found.end()]}"
+    return f"{text[found.start() : start]}{value}{text[end : found.end()]}"
+
+
+_GUESSES = {IN_URL: _without_password, _BY_ITSELF: _without_random, ASSIGNED: _without_assigned}

@@ -9,6 +9,7 @@ from bot.core.findings import Observation
 from bot.core.gates import Gate
 from bot.core.leave import Leave
 from bot.core.moves import next_move, subject_in_hand
+from bot.core.patience import PAUSES
 from bot.core.people import Announcement, Remark, Spot
 from bot.core.position import Shown
 from bot.core.run import Run, new_feature, new_review
@@ -156,8 +157,10 @@ def _pull_changed(run: Run, event: events.PullChanged) -> Run:
 def _rerun(run: Run, event: events.Rerun) -> Run:
     """A button carries no decision, so it ends only the waits that need none."""
     is_head = not run.position or run.at.span.head == event.head
-    if is_head and _waits_for(run, "draft", "stranger", "fault", "budget", "outage"):
+    if is_head and _waits_for(run, "draft", "stranger", "fault"):
         return resumed(_asked(run, event))
+    if is_head and _waits_for(run, *PAUSES):
+        return _asked(run, event).but(wait=None)  # a fix that was paused goes on
     return run.but(asked_by=run.asked_by or event.sender, shown=run.shown.but(check=""))
 
 
@@ -199,7 +202,7 @@ def _steered(run: Run, labels: frozenset[str]) -> Run:
 def answered(run: Run, text: str) -> Run:
     """Add to what was asked for. An issue that had no path yet is sized again."""
     if text:
-        run = run.but(answers=(*run.answers, clip(text, MAX_ANSWER_CHARACTERS)))
+        run = run.but(answers=(*run.answers, clip(text, MAX_ANSWER_CHARACTERS)), has_paused=False)
     return resumed(run).but(sizing=None) if _waits_for(run, "questions", "split") else run
 
 

@@ -2,13 +2,12 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 
 from bot.core.secrets import redacted
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_FENCED = re.compile(
-    r"^ {0,3}(`{3,})(?P<language>[\w+-]*) *\n(?P<code>.*?)\n {0,3}\1 *$", re.MULTILINE | re.DOTALL
-)
+_FENCE = re.compile(r"^ {0,3}(?P<ticks>`{3,}+)(?P<language>[\w+-]*+) *+$", re.MULTILINE)
 _CODE_SPAN = re.compile(r"((?<!`)`[^`\n]+`(?!`))")
 # A line of dashes and colons would start a table, whose pipes cut through code spans.
 _MARKUP = re.compile(r"[\\`<\[\]&|~$]|^[#>=]|(?<![^\s:])-(?=[-:]*[ \t]*\n)", re.MULTILINE)
@@ -43,11 +42,24 @@ def inert(text: str) -> str:
 def escape(text: str) -> str:
     """Markdown that keeps the text's code and emphasis, and has no HTML, link or mention."""
     text, blocks, done = printable(text), [], 0
-    for block in _FENCED.finditer(text):
-        language = "" if _MORE_THAN_CODE.search(block["language"]) else block["language"]
-        blocks += [_escape_prose(text[done : block.start()]), fenced(block["code"], language)]
-        done = block.end()
+    for opening, closing in _code_blocks(text):
+        language = "" if _MORE_THAN_CODE.search(opening["language"]) else opening["language"]
+        code = text[opening.end() + 1 : closing.start() - 1]
+        blocks += [_escape_prose(text[done : opening.start()]), fenced(code, language)]
+        done = closing.end()
     return "\n\n".join(filter(None, [*blocks, _escape_prose(text[done:])]))
+
+
+def _code_blocks(text: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
+    """In one pass, as a search from each fence that is never closed would be quadratic."""
+    fences, opening = list(_FENCE.finditer(text)), None
+    last_closing = {fence["ticks"]: fence.start() for fence in fences if not fence["language"]}
+    for fence in fences:
+        if not opening:
+            opening = fence if last_closing.get(fence["ticks"], 0) > fence.start() else None
+        elif fence["ticks"] == opening["ticks"] and not fence["language"]:
+            yield opening, fence
+            opening = None
 
 
 def escape_line(text: str) -> str:
@@ -61,8 +73,13 @@ def _escape_prose(prose: str) -> str:
 
 
 def fenced(code: str, language: str = "") -> str:
+    return fenced_for_agents(printable(code), language)
+
+
+def fenced_for_agents(code: str, language: str = "") -> str:
+    """Not redacted, since code has to reach them as it is."""
     fence = _backticks_longer_than_any_in(code).ljust(3, "`")
-    return f"{fence}{language}\n{printable(code)}\n{fence}"
+    return f"{fence}{language}\n{without_controls(code)}\n{fence}"
 
 
 def code_span(code: str) -> str:

@@ -25,8 +25,6 @@ PATIENCE = timedelta(days=30)
 def located(run: Run, position: Position) -> Run:
     """Take in where the change stands now, and drop whatever that makes stale."""
     before, request = run.position, position.description or run.request
-    if before and run.has_paused and run.kind == "feature" and not (run.parts or run.pull):
-        position = position.but(span=before.span)  # the branch will start where its work did
     run = run.but(position=position, closed=not position.open, request=request, delayed=frozenset())
     run = run.but(ci_wait=run.ci_wait and run.ci_wait.but(is_due=True))
     rebased = before is not None and before.base_branch != position.base_branch

@@ -62,14 +62,20 @@ class GitHubPublisher:
     def _of_new_branch(self, run: Run) -> Position:
         default = self.github.origin.default_branch
         tips = self.remote.tips(default, BRANCHES)
-        start = _tip(tips, default)
+        start = tip = _tip(tips, default)
+        if run.has_paused and self._holds(tip, run.at.span.head):
+            start = run.at.span.head  # where the shelved work began
         return Position(
             span=Span(base=start, head=start),
             branch=branch_name(run, tips),
             base_branch=default,
-            trusted=start,
-            base_tip=start,
+            trusted=tip,
+            base_tip=tip,
         )
+
+    def _holds(self, tip: str, commit: str) -> bool:
+        mirror = self.remote.obtain(tip)
+        return not mirror.lacks(commit) and mirror.is_ancestor(commit, tip)
 
     def _of_pull(self, run: Run, pull: Pull) -> Position:
         if not pull.open and run.position:

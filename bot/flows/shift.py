@@ -17,7 +17,7 @@ class Shift:
         """An agent that pauses shelves itself. The others' reports join it, to be had for free."""
         reports = self._bench.durable.parallel(delegations)
         pairs = zip(delegations, reports, strict=True)
-        self._finished += [(asked, report) for asked, report in pairs if not report.pause]
+        self._finished += [(asked, report) for asked, report in pairs if not report.failure]
         pauses = [PAUSES[report.pause](report.failure) for report in reports if report.pause]
         if not pauses:
             return reports

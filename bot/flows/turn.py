@@ -40,7 +40,7 @@ def take_turn(crew: Crew, run: Run, *, patient: bool = False) -> Run:
         if move := moves.next_move(run):
             if isinstance(move, _SLOW):
                 run, paying = _recorded(crew, run), replace(crew, is_paying=True)
-                run = _unless_halted(move, paying, run)
+                run = _unless_halted(move, paying, run).but(has_paused=False)
                 run = _caught_up(paying, run)
             else:
                 if run.outbox and isinstance(move, moves.Post | moves.Push):

@@ -21,5 +21,6 @@ def _read(file: Path) -> Prices:
     except (OSError, ValueError) as error:
         reason = explain(error) if isinstance(error, ValidationError) else error
         raise GatecrewError(
-            f"The prices in {file} cannot be read ({reason}). Check GATECREW_PRICES."
+            f"The prices in {file} cannot be read ({reason}). "
+            'Each needs a table such as ["model-1.5"], with the quotes. Check GATECREW_PRICES.'
         ) from None

@@ -1,4 +1,4 @@
-"""The registries that this host's own pip, npm and Go use. Asking them needs no network."""
+"""The registries that this host's own pip, npm, Yarn and Go use. Asking them needs no network."""
 
 import os
 import re
@@ -24,7 +24,11 @@ print(*options.extra_index_urls)
 print(PyPI.file_storage_domain)
 print(*options.trusted_hosts)
 """
-_OFFLINE = {"GOTOOLCHAIN": "local", "npm_config_update_notifier": "false"}
+_OFFLINE = {
+    "GOTOOLCHAIN": "local",
+    "npm_config_update_notifier": "false",
+    "COREPACK_ENABLE_NETWORK": "0",
+}
 _LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 
 
@@ -53,6 +57,7 @@ def ask_host(path: str) -> HostRegistries:
     """`path` is where to look for the tools."""
     index, extra, storage, plain = _ask(["python3", "-I", "-c", _ASK_PIP], path, lines=4)
     (npm,) = _ask(["npm", "config", "get", "registry"], path, lines=1)
+    (yarn,) = _ask(["yarn", "config", "get", "registry"], path, lines=1)
     go, sums = _ask(["go", "env", "GOPROXY", "GOSUMDB"], path, lines=2)
     said = {
         "PIP_INDEX_URL": index,
@@ -63,7 +68,7 @@ def ask_host(path: str) -> HostRegistries:
     return HostRegistries(
         {name: re.findall(r"https?://[^\s,|]+", text) for name, text in said.items()},
         # Go's checksum database is `off`, or `name+key address` with the last two optional.
-        [storage, *(word.partition("+")[0] for word in sums.split()[-1:] if word != "off")],
+        [storage, yarn, *(word.partition("+")[0] for word in sums.split()[-1:] if word != "off")],
         {"PIP_TRUSTED_HOST": plain, "GOSUMDB": sums},
     )
 

@@ -38,7 +38,7 @@ NO_NETWORK = Network({"GOPROXY": "off", "GONOSUMDB": "*", "CARGO_NET_OFFLINE": "
 @contextmanager
 def to_registries(listed: Registries | None, host_path: str) -> Iterator[Network]:
     host = ask_host(host_path)
-    allowed = listed or host.registries
+    allowed = listed.besides(host.registries) if listed else host.registries
     mirrors = host.variables(allowed)
     stores = {name: os.environ[name] for name in _TRUST_STORES if os.environ.get(name)}
     start = f'"$0" -I -S {_INSIDE}/forwarder.py {_INSIDE}/socket && exec "$@"'

@@ -172,7 +172,10 @@ def test_a_model_with_no_price_is_refused_wherever_it_is_met(change, cast, monke
 @pytest.mark.parametrize(
     "text",
     [None, "[m", "m = 1", "[m]\ninput = 1"]
-    + [f"[m]\n{PRICE.replace('100', odd)}" for odd in ("0", "-1", "nan", "inf", "'1'", "true")],
+    + [
+        f"[m]\n{PRICE.replace('100', odd)}"
+        for odd in ("0", "3e-6", "-1", "nan", "inf", "'1'", "true")
+    ],
 )
 def test_a_bad_file_of_prices_is_named(prices, text):
     if text:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import bot
 from bot.core import secrets
 from bot.core.ci_logs import excerpt
-from bot.core.secrets import keep_secret, redacted
+from bot.core.secrets import beyond_guessing, keep_secret, redacted
 from bot.core.text import clip, code_span, escape, fenced, inert, one_line
 from bot.simulator.github.installation import private_key_pem
 
@@ -31,6 +31,11 @@ FORMS = [
     f"postgresql://app:{CORE}@db/shop",
     f'api_key = "{CORE}"',
     f"DEPLOY_TOKEN={CORE} ",
+    f"Authorization: Bearer {CORE} ",
+    f"host=db password={CORE} ",
+    f"db_password: {CORE} ",
+    f"https://api.example/?access_token={CORE} ",
+    f"https://{CORE}@git.example/a",
 ]
 AROUND = st.lists(st.sampled_from([*" \n`_*\"'(.", "```\n", "\x1b", "é ", "\\n "]), max_size=4)
 
@@ -89,6 +94,9 @@ def test_our_own_are_known_by_their_text(monkeypatch):
         "postgres://postgres:postgres@localhost/test",
         'token = tokens.next_v2(); password = request.form["password1"]',
         'if pem.startswith("-----BEGIN PRIVATE KEY-----"): strip("-----END PRIVATE KEY-----")',
+        '"design-token": "^1.0.0-rc.1"',
+        "docker://alpine:3.18.4@sha256:48d9183eb12a05c99bcc0bf44a003607",
+        "sign(secret=sha256digest) or password: Uint8Array",
         'secret_key = "settings.oauth2.key"',
         "uses: actions/checkout@8f4b7f84864484a7bf31766abe9204da3cbe65b3",
     ],
@@ -101,3 +109,18 @@ def test_gatecrews_own_source_is_kept():
     sources = {file: file.read_text() for file in Path(bot.__file__).parent.rglob("*.py")}
 
     assert [file for file, text in sources.items() if redacted(text) != text] == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "export token='a9&&./evil&&x'; eval $token",
+        "sh https://a:evil9x@b.example",
+        f"Bearer {CORE}",
+    ],
+)
+def test_what_awaits_approval_loses_only_sure_secrets(code):
+    shown = escape(fenced(beyond_guessing(f'{code}\ntoken = "ghp_{noise(36, 9)}"')))
+
+    assert redacted(code) != code
+    assert shown.replace("\u200b", "") == f'```\n{code}\ntoken = "[redacted]"\n```'

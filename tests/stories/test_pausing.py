@@ -206,3 +206,38 @@ def test_the_account_s_own_spend_limit_pauses_at_once(world, cast):
 
     assert pull.check.title == "Paused: a spend cap is reached"
     assert "Anthropic account's spend limit" in world.notices(pull)[0]
+
+
+def test_a_pause_does_not_bring_back_what_was_taken_off_the_default_branch(world, cast):
+    clean = world.repo.tip("main")
+    world.maintainer.pushes("main", {"leak.txt": "Oops.\n"})
+    cast.developer.then(LASTING).writes(priced(2))
+    cast.both_approve()
+    issue = world.feature()
+
+    world.maintainer.pushes("main", {"new.txt": "New.\n"}, start=clean, force=True)
+    world.says(issue, "/gatecrew retry")
+
+    files = world.repo.git("ls-tree", "--name-only", world.pull.head).split()
+    assert ("leak.txt" in files, "new.txt" in files) == (False, True)
+
+
+def test_re_run_resumes_a_paused_fix(world, cast, sandbox):
+    cast.critic.rejects(finding("Too cheap")).approves(settles=["C1"])
+    cast.reviewer.approves().approves()
+    cast.developer.then(together(*writing(priced(3))), LASTING, work(fixes=["C1"]))
+    world.says(pull := world.pull_request(), "/gatecrew fix")
+
+    world.maintainer.reruns(pull.check)
+    world.settle()
+
+    assert (pull.check.conclusion, len(cast.developer.briefs)) == ("success", 1)
+
+
+def test_an_agent_that_failed_beside_a_paused_one_is_tried_again(world, cast):
+    cast.critic.then(http_error(401, "authentication_error"), APPROVAL)
+    cast.reviewer.then(LASTING, APPROVAL)
+
+    world.says(pull := world.pull_request(), "/gatecrew retry")
+
+    assert pull.check.conclusion == "success"

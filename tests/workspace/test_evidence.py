@@ -6,9 +6,11 @@ from contextlib import nullcontext
 import pytest
 
 from bot.analysis.testing import run_tests
+from bot.core.caps import Caps
 from bot.core.errors import GatecrewError
 from bot.core.values import Span
 from bot.workspace.checkout import Checkout
+from bot.workspace.sandbox import Bubblewrap
 from bot.workspace.workshop import Workshop
 
 
@@ -110,3 +112,20 @@ def test_set_up_may_not_leave_a_copy_of_the_trusted_code(project, evidence, orig
 
     with pytest.raises(GatecrewError, match="a copy of /") if is_a_copy else nullcontext():
         assert evidence(commit).outcome == "passed"
+
+
+@pytest.mark.parametrize(("before", "outcome"), [(90, "unavailable"), (0, "failed")])
+def test_a_cap_is_the_change_s_fault_only_if_the_base_keeps_to_it(
+    project, sandbox, tmp_path, before, outcome
+):
+    def writing(megabytes):
+        return {"t.sh": f"head -c {megabytes}M /dev/zero > big"}
+
+    config = {".github/gatecrew.toml": '[commands]\nsetup = ""\ntest = "sh t.sh"\n'}
+    base, head = project.commit(config | writing(before)), project.commit(writing(91))
+    repository = Checkout(project.path).borrow(tmp_path / "borrowed.git")
+    workshop = Workshop(Bubblewrap(caps=Caps(disk=50_000_000)), tmp_path / "workshop")
+
+    found = run_tests(workshop, repository, Span(base=base, head=head), base)
+
+    assert (found.outcome, "GATECREW_SANDBOX_DISK_GB" in found.summary) == (outcome, True)

@@ -10,7 +10,7 @@ import pytest
 from bot.cli.settings import read_settings
 from bot.cli.wiring import make_sandbox
 from bot.core.errors import GatecrewError
-from bot.core.registries import listed
+from bot.core.registries import Endpoint, Registries, listed
 from bot.workspace import proxy
 from bot.workspace.checkout import Checkout
 from bot.workspace.host_registries import ask_host
@@ -41,8 +41,8 @@ def host_says(tmp_path, monkeypatch):
     (folder := tmp_path / "tools").mkdir()
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
 
-    def say(python3="", npm="", go=""):
-        for tool, text in {"python3": python3, "npm": npm, "go": go}.items():
+    def say(python3="", npm="", go="", yarn=""):
+        for tool, text in {"python3": python3, "npm": npm, "go": go, "yarn": yarn}.items():
             answer = f"echo '{text}'" if text else "exit 1"
             (folder / tool).write_text(f"#!/bin/sh\npwd >> {folder}/asked\n{answer}")
             (folder / tool).chmod(0o755)
@@ -206,6 +206,7 @@ def test_the_default_is_what_the_hosts_tools_say(host_says, tmp_path):
     host_says(
         python3="https://me:secret@pip.example/simple\nfile:///a http://more.example:81\nfiles.example",
         npm="https://npm.example/",
+        yarn="https://yarn.example",
         go="https://go.example|https://go2.example,direct\nsums.example+1234+key",
     )
 
@@ -213,7 +214,7 @@ def test_the_default_is_what_the_hosts_tools_say(host_says, tmp_path):
 
     assert sorted(map(str, host.registries.endpoints)) == [
         *("files.example", "go.example", "go2.example", "more.example:81"),
-        *("npm.example", "pip.example", "sums.example"),
+        *("npm.example", "pip.example", "sums.example", "yarn.example"),
     ]
     assert host.variables(listed("pip.example, go2.example")) == {
         "PIP_INDEX_URL": "https://pip.example/simple",
@@ -221,8 +222,18 @@ def test_the_default_is_what_the_hosts_tools_say(host_says, tmp_path):
         "GOSUMDB": "sums.example+1234+key",
     }
     assert again is host
-    assert (tmp_path / "tools/asked").read_text().split() == ["/"] * 3
+    assert (tmp_path / "tools/asked").read_text().split() == ["/"] * 4
 
 
 def test_a_host_with_no_tools_allows_nothing(tmp_path):
     assert not ask_host(str(tmp_path)).registries.endpoints
+
+
+def test_the_operator_can_add_to_the_default():
+    usual, added = Endpoint("usual.example", 8443), Endpoint("added.example", 8443)
+    defaults = Registries(frozenset({usual}))
+
+    both, one = (listed(f"{first}{added}").besides(defaults) for first in ("default, ", ""))
+
+    assert [both.allow(usual), both.allow(added), one.allow(usual)] == [True, True, False]
+    assert [both.allow_locally(usual), both.allow_locally(added)] == [False, True]

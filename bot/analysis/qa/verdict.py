@@ -18,6 +18,10 @@ _NOT_EXCUSED = " The base fails the same way, but this could hide other failures
 
 
 def evidence(span: Span, change: Change, trials: Sequence[Trial]) -> Evidence:
+    for trial in trials:
+        if (stop := trial.head.stop) and trial.base and trial.base.stop == stop:
+            summary = f"With or without the change, the tests are {stop}."
+            return Evidence(span=span, outcome="unavailable", summary=summary)
     testing = [trial for trial in trials if not _has_no_tests_yet(trial)]
     if not any(trial.head.cases for trial in testing):
         testing = list(trials)
