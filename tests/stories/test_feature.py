@@ -7,6 +7,7 @@ import pytest
 from bot.simulator.github import timeline
 from bot.simulator.model.replies import call, http_error, refusal, together
 from tests.support.cast import finding, priced, verdict, work, writing
+from tests.support.postgres import dump
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -368,6 +369,7 @@ def test_no_token_is_ever_written_to_disk(world, cast):
     world.feature()
 
     stored = b"".join(file.read_bytes() for file in world.home.rglob("*") if file.is_file())
+    stored += dump(world.database_url)
     assert b"Raise the price" in stored
     assert world.hub.tokens
     for secret in (*(token.value for token in world.hub.tokens), cast.api.key, "x-access-token"):

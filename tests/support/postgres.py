@@ -52,3 +52,8 @@ class Postgres(ExitStack):
         subprocess.run(
             command, cwd=self._folder, user=self._user, stdout=subprocess.DEVNULL, check=True
         )
+
+
+def dump(url):
+    """All that the database holds. With no URL, it is a file in the data folder."""
+    return subprocess.check_output([Path(PG_CTL).with_name("pg_dump"), url]) if url else b""
