@@ -45,7 +45,7 @@ _FAILED = re.compile(r"^\*\*(No answer|No report|Not approved)", re.MULTILINE)
 _CHECK_STYLES = {None: "yellow", "success": "bold green"}
 
 
-def show_demo(settings: Settings, name: str, out: Path | None, *, live: bool) -> int:
+def show_demo(settings: Settings, name: str, out: Path | None, *, live: bool, keep: bool) -> int:
     if out and (out / "repo.git").exists():
         raise GatecrewError(f"{out / 'repo.git'} is already there. Choose another --out.")
     scenario = Scenario(name)

@@ -11,7 +11,7 @@ class _Redacting(logging.Formatter):
         return redacted(super().format(record))
 
 
-def configure_logging(secrets: Sequence[str]) -> None:
+def configure_logging(secrets: Sequence[str], form: str | None = None) -> None:
     """The secrets are also kept out of all that this process posts or prints."""
     keep_secret(secrets)
     handler = logging.StreamHandler()

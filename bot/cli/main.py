@@ -49,6 +49,39 @@ def worker() -> None:
 
 
 @app.command()
+def doctor(
+    repo: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A clone whose config and tests to check too."),
+    ] = None,
+) -> None:
+    """Check the set-up, and say how to mend each fault. Exits with 0 if there is none, else 1."""
+    with _command() as settings:
+        from bot.cli.doctor import examine
+
+        status = examine(settings, repo)
+    raise typer.Exit(status)
+
+
+@app.command()
+def backup(file: Annotated[Path, typer.Argument(help="Where to write it.")]) -> None:
+    """Save the database, even while the server runs."""
+    with _command() as settings:
+        from bot.cli.backup import back_up
+
+        back_up(settings, file)
+
+
+@app.command()
+def restore(file: Annotated[Path, typer.Argument(help="What `backup` wrote.")]) -> None:
+    """Fill an empty database from a backup."""
+    with _command() as settings:
+        from bot.cli.backup import restore_from
+
+        restore_from(settings, file)
+
+
+@app.command()
 def review(
     repo: Repo = Path(),
     base: Annotated[
@@ -136,12 +169,15 @@ def demo(
     live: Annotated[
         bool, typer.Option("--live", help="Use the real model, and pay for it.")
     ] = False,
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Leave the pages up afterwards, until Ctrl-C.")
+    ] = False,
 ) -> None:
     """Watch Gatecrew work on a sample project, with no account or network."""
     with _command() as settings:
         from bot.cli.demo import show_demo
 
-        status = show_demo(settings, scenario, out, live=live)
+        status = show_demo(settings, scenario, out, live=live, keep=keep)
     raise typer.Exit(status)
 
 

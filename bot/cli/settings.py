@@ -1,7 +1,7 @@
 """The operator's settings, read from the environment once and then passed down."""
 
 from pathlib import Path
-from typing import Annotated, get_args
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -34,6 +34,9 @@ class Settings(BaseSettings):
     private_key: SecretStr | None = None
     webhook_secret: SecretStr | None = None
     github_url: WebAddress = "https://api.github.com"
+    url: WebAddress | None = None
+    password: SecretStr | None = None
+    log_format: Literal["text", "json"] | None = None
     home: Path = Path("~/.local/share/gatecrew")
     database_url: str | None = None
     toolchains: str = ""
@@ -84,7 +87,7 @@ class Settings(BaseSettings):
 
     @property
     def secrets(self) -> list[str]:
-        given = (self.anthropic_api_key, self.webhook_secret)
+        given = (self.anthropic_api_key, self.webhook_secret, self.password)
         return [secret.get_secret_value() for secret in given if secret]
 
     @property

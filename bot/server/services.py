@@ -36,6 +36,7 @@ class Services:
     daily_cap: Cap
     quiet_seconds: float
     keep_days: int
+    url: str | None  # at which people reach the pages
     # Open pull requests that needed no admission as of this letter. Forgetting one costs a request.
     trusted_keys: dict[str, int] = field(default_factory=dict)
 

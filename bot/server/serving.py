@@ -44,7 +44,9 @@ def running_worker(services: Services) -> Iterator[Jobs]:
 
 
 @contextmanager
-def running_server(services: Services, secret: str, host: str, port: int) -> Iterator[Server]:
+def running_server(
+    services: Services, secret: str, password: str, host: str, port: int
+) -> Iterator[Server]:
     # Bound before any job starts, so that a server which cannot listen does no work.
     with (
         _bound(host, port) as listener,

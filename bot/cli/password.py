@@ -1,0 +1,7 @@
+"""The password for the pages."""
+
+from bot.cli.settings import Settings
+
+
+def password_of(settings: Settings) -> str:
+    return ""
