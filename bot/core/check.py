@@ -62,13 +62,21 @@ def worst_at(head: str, runs: Sequence[Run], open_pulls: Collection[int]) -> Che
     checks |= {pull: _UNREVIEWED for pull in open_pulls if pull not in checks}
     if not checks:
         return Check("cancelled", "No longer the head of an open pull request")
-    pull, worst = min(checks.items(), key=lambda item: get_args(State).index(item[1].state))
+    pull, worst = min(checks.items(), key=lambda item: _rank(item[1]))
     if worst.state == "success" or {*checks.values()} == {worst}:
         return worst
     # The others show this too, and nothing that is done on them can change it.
     verb = "Fix" if worst.state == "failure" else "Review"
     advice = "" if worst.state == "in_progress" else f". {verb} or close #{pull}"
     return Check(worst.state, f"Pull request #{pull} has this commit too. {worst.title}{advice}")
+
+
+def deciding_run(head: str, runs: Sequence[Run]) -> Run | None:
+    return min(_open_at(head, runs), key=lambda run: _rank(standing(run)), default=None)
+
+
+def _rank(check: Check) -> int:
+    return get_args(State).index(check.state)
 
 
 def _open_at(head: str, runs: Sequence[Run]) -> list[Run]:

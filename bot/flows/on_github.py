@@ -7,7 +7,7 @@ from functools import partial
 
 from bot.analysis.project import is_advisory
 from bot.core.budget import Ledger
-from bot.core.check import check_for
+from bot.core.check import check_for, deciding_run
 from bot.core.ci import CiReport
 from bot.core.diff import Diff
 from bot.core.errors import GatecrewError, GoneError
@@ -42,6 +42,7 @@ class GitHubPublisher:
     remote: Remote
     ledger: Ledger
     runs_at: Callable[[str], list[Run]]
+    pages_url: str | None = None
 
     @property
     def author(self) -> Author:
@@ -216,7 +217,10 @@ class GitHubPublisher:
             if check.state == "success":
                 check = check_for(commit, runs, self.github.open_pulls_at(commit))
             page = markdown.check_page([(run, self.ledger.by_phase(run.id)) for run in runs])
-            self.github.set_check(commit, check, page)
+            self.github.set_check(commit, check, page, self._link(deciding_run(commit, runs)))
+
+    def _link(self, run: Run | None) -> str | None:
+        return f"{self.pages_url.rstrip('/')}/runs/{run.id}" if self.pages_url and run else None
 
     def _show_status(self, run: Run, shown: Shown) -> Shown:
         if not run.issue or (status := digest(markdown.status(run, 0))) == shown.status:

@@ -230,10 +230,11 @@ class GitHubRepository:
             if ours and not thread["isResolved"]:
                 self.api.graphql(_RESOLVE, id=thread["id"])
 
-    def set_check(self, commit: str, check: Check, summary: str) -> None:
+    def set_check(self, commit: str, check: Check, summary: str, link: str | None = None) -> None:
         pending = check.state == "in_progress"
         fields: Json = {"status": "in_progress"} if pending else {"conclusion": check.state}
         fields["output"] = {"title": check.title, "summary": summary}
+        fields |= _linking(link)
         with self._checks(commit) as (latest, earlier):
             concluded = latest and latest["status"] == "completed"
             # A repeat cannot be deleted, and must not stay pending. The latest is written last.
@@ -257,7 +258,8 @@ class GitHubRepository:
                 output = {part: latest["output"][part] or "" for part in ("title", "summary")}
                 # Only GitHub may call a check stale.
                 conclusion = latest["conclusion"].replace("stale", "timed_out")
-                self._add_check(commit, conclusion=conclusion, output=output)
+                link = _linking(latest["details_url"])
+                self._add_check(commit, conclusion=conclusion, output=output, **link)
 
     @contextmanager
     def _checks(self, commit: str) -> Iterator[tuple[Json | None, list[Json]]]:
@@ -290,6 +292,10 @@ class GitHubRepository:
     def _create(self, path: str, tidy: Callable[[], object], **fields: object) -> Any:
         with self.api.mended_by(tidy):
             return self.api.send("POST", path, **fields)
+
+
+def _linking(link: str | None) -> Json:
+    return {"details_url": link} if link else {}
 
 
 @contextmanager

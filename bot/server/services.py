@@ -65,5 +65,5 @@ class Services:
     ) -> Iterator[Crew]:
         remote, runs = self.remote(origin), self.runs(origin)
         with self.github(origin, pinned) as github:
-            publisher = GitHubPublisher(github, remote, self.ledger(origin), runs.open_at)
+            publisher = GitHubPublisher(github, remote, self.ledger(origin), runs.open_at, self.url)
             yield Crew(bench, publisher, self.policy, save=partial(runs.save, key))
