@@ -12,6 +12,7 @@ from bot.store.inbox import repository_of
 # no fetch for an errand holds up a `cancel`.
 REVIEWS, FEATURES, INQUIRIES = "reviews", "features", "inquiries"
 ERRANDS, RECEPTION = "errands", "reception"
+QUEUES = (REVIEWS, FEATURES, INQUIRIES, ERRANDS, RECEPTION)
 # How many turns one process takes at once, and how many of those may be one repository's.
 SLOTS = {REVIEWS: (16, 12), FEATURES: (8, 6)}
 # Seconds before each new try after an outage. Past the last, people are told. If GitHub cannot

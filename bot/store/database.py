@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
+from alembic.script import ScriptDirectory
 from alembic.util import CommandError
 from sqlalchemy.dialects import postgresql, sqlite
 
@@ -21,11 +22,13 @@ DATABASE_FAULTS = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.Intern
 # A frozen process must lose its locks before another takes over its jobs.
 IDLE_SECONDS = 20
 _POSTGRES_CONNECTION = {"connect_timeout": 10, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
+MIGRATION_LOCK = "migration"
+_MIGRATIONS = Path(__file__).with_name("migrations")
 
 
 def open_database(address: str) -> Engine:
     """Migrated to today's schema."""
-    engine = _engine(parse_address(address))
+    engine = unmigrated(address)
     try:
         _migrate(engine)
     except sa.exc.DatabaseError as error:
@@ -62,7 +65,8 @@ def cause_of(error: sa.exc.DBAPIError) -> str:
     return str(error.orig).partition("\n")[0]
 
 
-def _engine(url: sa.URL) -> Engine:
+def unmigrated(address: str) -> Engine:
+    url = parse_address(address)
     if url.drivername == "sqlite":
         engine = sa.create_engine(url, pool_size=20, max_overflow=-1, hide_parameters=True)
         sa.event.listen(engine, "connect", _configure_sqlite)
@@ -97,12 +101,15 @@ def _configure_sqlite(connection: Any, _record: object) -> None:
         connection.execute(f"PRAGMA {setting}")
 
 
+def is_known_revision(revision: str) -> bool:
+    return any(each.revision == revision for each in ScriptDirectory(_MIGRATIONS).walk_revisions())
+
+
 def _migrate(engine: Engine) -> None:
     config = Config()
-    folder = Path(__file__).with_name("migrations")
-    config.set_main_option("script_location", str(folder).replace("%", "%%"))
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     with engine.begin() as connection:
-        serialise(connection, "migration")
+        serialise(connection, MIGRATION_LOCK)
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
 

@@ -1,0 +1,49 @@
+"""The switch that pauses every process's work."""
+
+import logging
+import threading
+from datetime import datetime
+
+from bot.store.database import Engine
+from bot.store.marks import Marks
+
+log = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_LOOKS = 1
+_MARK = "paused until"
+_FURTHER_NOTICE = datetime(9999, 1, 1)
+
+
+def is_paused(database: Engine) -> bool:
+    return Marks(database).get(_MARK) is not None
+
+
+def set_paused(database: Engine, paused: bool) -> None:
+    if paused:
+        Marks(database).set(_MARK, _FURTHER_NOTICE)
+    else:
+        Marks(database).clear(_MARK)
+    log.info("All work is paused." if paused else "Work goes on.")
+
+
+class Brake:
+    """Where one process's jobs wait out a pause."""
+
+    def __init__(self, database: Engine) -> None:
+        self.waits = 0
+        self._database = database
+        self._front = threading.Lock()  # only the first in line keeps asking the database
+        self._is_abandoned = threading.Event()
+
+    def wait(self) -> bool:
+        """False if the process has stopped taking jobs meanwhile."""
+        if not is_paused(self._database):
+            return True
+        with self._front:
+            self.waits += 1
+            while not self._is_abandoned.is_set() and is_paused(self._database):
+                self._is_abandoned.wait(SECONDS_BETWEEN_LOOKS)
+        return not self._is_abandoned.is_set()
+
+    def abandon(self) -> None:
+        self._is_abandoned.set()
