@@ -2,6 +2,7 @@
 
 import graphql
 import pytest
+import requests
 
 from bot.simulator.github.api.graph import SCHEMA
 from tests.contract.descriptions import INSTALLED, MISSING, graphql_schema, violations
@@ -22,6 +23,8 @@ WEBHOOKS = {
     "check_suite": {"rerequested"},
     "merge_group": {"checks_requested", "destroyed"},
     "push": {""},
+    "installation": {"created"},
+    "installation_repositories": {"added"},
 }
 
 
@@ -30,6 +33,19 @@ def introduce_the_app(shop):
     shop.token(repository_ids=[shop.repo.id], permissions={"contents": "read"})
     shop.api.complete()
     shop.api.get_collaborator_permission("maintainer")
+
+
+def create_and_install_the_app(shop):
+    hub, ask = shop.hub, shop.app.requester.requestJsonAndCheck
+    hub.registration.codes.add("code")
+    requests.post(f"{hub.url}/app-manifests/code/conversions", timeout=30).raise_for_status()
+    hub.install()
+    hub.add_to_installation(shop.repo)
+    ask("GET", "/app/installations")
+    shop.send("POST", "labels", name="gatecrew", color="5319e7", description="Build it")
+    shop.send("GET", "labels")
+    personal = {"Authorization": f"Bearer {hub.personal_token('maintainer')}"}
+    requests.get(f"{hub.url}/user", headers=personal, timeout=30).raise_for_status()
 
 
 def converse(shop, subject):
@@ -116,12 +132,14 @@ def ask_for_a_delivery_again(shop):
     shop.maintainer.opens_issue("Lost")
     shop.hub.flush()
     ask = shop.app.requester.requestJsonAndCheck
+    ask("GET", "/app/hook/config")
     (entry,) = ask("GET", "/app/hook/deliveries", {"per_page": 100})[1]
     ask("POST", f"/app/hook/deliveries/{entry['id']}/attempts")
 
 
 def test_every_route_and_webhook_keeps_to_the_descriptions(shop):
     introduce_the_app(shop)
+    create_and_install_the_app(shop)
     converse(shop, shop.issue)
     converse(shop, shop.pull)
     open_pull_requests(shop)
@@ -136,7 +154,7 @@ def test_every_route_and_webhook_keeps_to_the_descriptions(shop):
     assert {exchange.endpoint for exchange in hub.exchanges} == {
         endpoint
         for endpoint in hub.web.view_functions
-        if not endpoint.startswith(("git.", "logs."))
+        if not endpoint.startswith(("git.", "logs.", "pages."))
     }
     assert {(delivery.event, delivery.action) for delivery in hub.deliveries} == {
         (event, action) for event, actions in WEBHOOKS.items() for action in actions

@@ -14,6 +14,7 @@ from bot.simulator.github import payloads, timeline
 from bot.simulator.github.records import (
     Comment,
     Issue,
+    Label,
     Pull,
     Reaction,
     Reply,
@@ -132,6 +133,7 @@ class Account:
     @atomic
     def labels(self, issue: Issue, name: str) -> None:
         if name not in issue.labels:
+            self.repository.labels.setdefault(name, Label())
             issue.labels.append(name)
             self.note(timeline.Labelled(self.login, issue.number, name))
             self.announce(issue, "labeled", label=payloads.label(self.repository, name))

@@ -6,8 +6,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
+from bot.simulator.github import payloads
 from bot.simulator.github.git import Files, Git
 from bot.simulator.github.installation import (
+    ACTIONS_LOGIN,
     APP_ID,
     APP_LOGIN,
     APP_SLUG,
@@ -39,6 +41,8 @@ class GitHub:
         self.web = Web(self._site, self._interference)
 
         self.permissions = self._site.installation.permissions
+        self.registration = self._site.registration
+        self.events = self.registration.events
         self.tokens = self._site.installation.tokens
         self.deliveries = self._site.outbox.deliveries
         self.meter = self._site.meter
@@ -58,6 +62,11 @@ class GitHub:
     @property
     def url(self) -> str:
         return self._site.url
+
+    @url.setter
+    def url(self, url: str) -> None:
+        """For a stand-in that is reached through a front of some kind."""
+        self._site.url = url
 
     @property
     def installation_id(self) -> int:
@@ -90,6 +99,28 @@ class GitHub:
         with self._site.lock:
             self._site.repositories[full_name] = repo
         return repo
+
+    def personal_token(self, login: str, read_only: bool = False) -> str:
+        """It acts as that person in every repository, and can write no check."""
+        permissions = _permissions(read_only) | {"checks": "read"}
+        return self._site.installation.issue_to(login, "ghp", permissions).value
+
+    def actions_token(self, read_only: bool = False) -> str:
+        """A workflow's GITHUB_TOKEN. For a fork's pull request it is read-only."""
+        return self._site.installation.issue_to(ACTIONS_LOGIN, "ghs", _permissions(read_only)).value
+
+    def install(self) -> None:
+        """Tell the App that it has been installed, on every repository so far."""
+        self._site.install()
+
+    def add_to_installation(self, *repositories: Repository) -> None:
+        self._site.announce(
+            "installation_repositories",
+            "added",
+            repository_selection="selected",
+            repositories_added=list(map(payloads.repository_in_brief, repositories)),
+            repositories_removed=[],
+        )
 
     def flush(self) -> None:
         """Wait until every webhook so far has been answered, or has failed."""
@@ -137,3 +168,8 @@ class GitHub:
         Each request runs one callback at most. What it raises is raised when the hub closes.
         """
         self._interference.callbacks.set(method, path_regex, callback)
+
+
+def _permissions(read_only: bool) -> dict[str, str]:
+    names = ("actions", "checks", "contents", "issues", "pull_requests", "statuses")
+    return {"metadata": "read", **dict.fromkeys(names, "read" if read_only else "write")}

@@ -16,6 +16,7 @@ from bot.simulator.github.refusal import Refusal
 APP_ID = 4242
 APP_SLUG = "gatecrew"
 APP_LOGIN = f"{APP_SLUG}[bot]"
+ACTIONS_LOGIN = "github-actions[bot]"
 INSTALLATION_ID = 77001
 
 LEVELS = {"read": 1, "write": 2}
@@ -57,6 +58,7 @@ class Token:
     """Ids. None if the token was not narrowed."""
     permissions: dict[str, str]
     expires_at: datetime
+    login: str = APP_LOGIN
 
 
 class Installation:
@@ -72,6 +74,8 @@ class Installation:
             "statuses": "read",
         }
         self.tokens: list[Token] = []
+        self.other_tokens: list[Token] = []
+        """People's and workflows'. They owe nothing to the installation."""
         self.id = INSTALLATION_ID
         self.state: Literal["active", "suspended", "deleted"] = "active"
 
@@ -92,7 +96,16 @@ class Installation:
         self.tokens.append(token)
         return token
 
+    def issue_to(self, login: str, prefix: str, permissions: dict[str, str]) -> Token:
+        value = f"{prefix}_{secrets.token_hex(18)}"
+        token = Token(value, None, permissions, now() + TOKEN_LIFETIME, login)
+        self.other_tokens.append(token)
+        return token
+
     def authenticate(self, value: str | None) -> Token:
+        for token in self.other_tokens:
+            if token.value == value:
+                return token
         for token in self.tokens:
             if token.value == value and token.expires_at > now():
                 self.require_active()
@@ -100,8 +113,10 @@ class Installation:
         raise Refusal(401, "Bad credentials")
 
     def allows(self, token: Token, name: str, level: str) -> bool:
-        return _grants(token.permissions, name, level) and _grants(self.permissions, name, level)
+        ceiling = self.permissions if token.login == APP_LOGIN else token.permissions
+        return _grants(token.permissions, name, level) and _grants(ceiling, name, level)
 
     def require(self, token: Token, name: str, level: str) -> None:
         if not self.allows(token, name, level):
-            raise Refusal(403, "Resource not accessible by integration")
+            holder = "integration" if token.login.endswith("[bot]") else "personal access token"
+            raise Refusal(403, f"Resource not accessible by {holder}")

@@ -14,6 +14,7 @@ from bot.simulator.github.records import (
     Comment,
     Issue,
     Job,
+    Label,
     MergeGroup,
     Post,
     Pull,
@@ -24,11 +25,13 @@ from bot.simulator.github.records import (
     Status,
     Thread,
     WorkflowRun,
+    now,
 )
 from bot.simulator.github.timeline import Pushed
 
 if TYPE_CHECKING:
     from bot.simulator.github.repository import Repository
+    from bot.simulator.github.site import Site
 
 Json = dict[str, Any]
 
@@ -52,13 +55,39 @@ def user(login: str) -> Json:
     return {"login": login, "id": crc32(login.encode()), "type": kind}
 
 
+def app(site: Site) -> Json:
+    return {
+        **APP,
+        "owner": user(site.registration.owner),
+        "html_url": f"{site.url}/apps/{APP_SLUG}",
+        "permissions": dict(site.installation.permissions),
+        "events": list(site.registration.events),
+    }
+
+
+def installation(site: Site) -> Json:
+    subject = site.installation
+    return {
+        "id": subject.id,
+        "app_id": APP_ID,
+        "app_slug": APP_SLUG,
+        "account": user(site.registration.owner),
+        "repository_selection": "selected",
+        "html_url": f"{site.url}/settings/installations/{subject.id}",
+        "permissions": dict(subject.permissions),
+        "events": list(site.registration.events),
+        "suspended_at": timestamp(now()) if subject.state == "suspended" else None,
+    }
+
+
+def repository_in_brief(repo: Repository) -> Json:
+    return {**_identity(repo), "name": repo.name, "full_name": repo.full_name, "private": True}
+
+
 def repository(repo: Repository) -> Json:
     return {
-        **_identity(repo),
-        "name": repo.name,
-        "full_name": repo.full_name,
+        **repository_in_brief(repo),
         "owner": user(repo.owner),
-        "private": True,
         "fork": repo.upstream is not None,
         "default_branch": repo.default_branch,
         "url": _api_url(repo),
@@ -69,7 +98,12 @@ def repository(repo: Repository) -> Json:
 
 def label(repo: Repository, name: str) -> Json:
     url = _api_url(repo, "labels", quote(name, safe=""))
-    return {"id": crc32(name.encode()), "name": name, "url": url}
+    return {
+        "id": crc32(name.encode()),
+        "name": name,
+        "url": url,
+        **vars(repo.labels.get(name, Label())),
+    }
 
 
 def labels(subject: Issue) -> list[Json]:

@@ -214,3 +214,11 @@ class MergeGroup:
     @property
     def check(self) -> CheckRun | None:
         return next(reversed(self.pull.repository.checks(self.head)), None)
+
+
+@dataclass(frozen=True)
+class Label:
+    """By default, what GitHub makes of a name that is put on an issue before it exists."""
+
+    color: str = "ededed"
+    description: str = ""

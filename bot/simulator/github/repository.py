@@ -12,7 +12,7 @@ from bot.simulator.github.ci import Ci
 from bot.simulator.github.git import Commit, Git
 from bot.simulator.github.merging import MergeQueue
 from bot.simulator.github.person import Person
-from bot.simulator.github.records import CheckRun, Issue, Pull, Record
+from bot.simulator.github.records import CheckRun, Issue, Label, Pull, Record
 from bot.simulator.github.site import Site
 from bot.simulator.github.timeline import Pushed
 from bot.simulator.github.webhooks import Delivery
@@ -32,6 +32,7 @@ class Repository(Record):
         self.upstream = upstream
         self.allows_drafts = True
         self.roles: dict[str, Role] = {}
+        self.labels: dict[str, Label] = {}
         self.issues: dict[int, Issue] = {}
         """By number, with the pull requests, as on GitHub."""
         self.check_runs: list[CheckRun] = []

@@ -7,11 +7,13 @@ from pathlib import Path
 from threading import RLock
 from typing import TYPE_CHECKING
 
+from bot.simulator.github import payloads
 from bot.simulator.github.installation import Installation, Token
 from bot.simulator.github.limits import Meter
 from bot.simulator.github.refusal import found
+from bot.simulator.github.registration import Registration
 from bot.simulator.github.timeline import Entry
-from bot.simulator.github.webhooks import Outbox
+from bot.simulator.github.webhooks import Delivery, Outbox
 
 if TYPE_CHECKING:
     from bot.simulator.github.repository import Repository
@@ -22,6 +24,7 @@ class Site:
     folder: Path
     outbox: Outbox
     url: str = ""
+    registration: Registration = field(default_factory=Registration)
     installation: Installation = field(default_factory=Installation)
     repositories: dict[str, Repository] = field(default_factory=dict)
     """Those that the App is installed on, by full name. Forks are not among them."""
@@ -40,3 +43,14 @@ class Site:
 
     def repository(self, token: Token, owner: str, name: str) -> Repository:
         return found(self.visible_to(token).get(f"{owner}/{name}"))
+
+    def install(self) -> None:
+        self.installation.state = "active"
+        listed = [payloads.repository_in_brief(repo) for repo in self.repositories.values()]
+        self.announce("installation", "created", repositories=listed)
+
+    def announce(self, event: str, action: str, **details: object) -> None:
+        """Of the installation as a whole."""
+        installation, sender = payloads.installation(self), payloads.user(self.registration.owner)
+        payload = {"action": action, **details, "installation": installation, "sender": sender}
+        self.outbox.send(Delivery(event, payload))

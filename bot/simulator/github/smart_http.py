@@ -54,7 +54,7 @@ def _serve(owner: str, name: str, pushing: bool) -> Response:
     token = site.installation.authenticate(password)
     repo = site.repository(token, owner, name)
     site.installation.require(token, "contents", "write" if pushing else "read")
-    with repo.receiving_push(APP_LOGIN) if pushing else nullcontext():
+    with repo.receiving_push(token.login) if pushing else nullcontext():
         guarded = pushing and not site.installation.allows(token, "workflows", "write")
         return _backend(repo, [f"core.hooksPath={_guard(site.folder)}"] if guarded else [])
 

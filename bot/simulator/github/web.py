@@ -10,7 +10,7 @@ from flask import Flask, Response, g, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from bot.simulator.github import log_store, smart_http
+from bot.simulator.github import app_pages, log_store, smart_http
 from bot.simulator.github.api import (
     access,
     checks,
@@ -18,6 +18,7 @@ from bot.simulator.github.api import (
     deliveries,
     graph,
     issues,
+    labels,
     pulls,
     reviews,
     threads,
@@ -26,9 +27,9 @@ from bot.simulator.github.interference import Interference
 from bot.simulator.github.refusal import Refusal
 from bot.simulator.github.site import Site
 
-API = (access, checks, ci, deliveries, graph, issues, pulls, reviews, threads)
-BESIDE_THE_API = (log_store, smart_http)
-NOT_CONTENT = ("/graphql", "/labels")
+API = (access, checks, ci, deliveries, graph, issues, labels, pulls, reviews, threads)
+BESIDE_THE_API = (app_pages, log_store, smart_http)
+NOT_CONTENT = re.compile(r"/graphql|.*/issues/\d+/labels")
 REPOSITORY_NAME = re.compile(r"^/repos/([^/]+/[^/]+)|^/([^/]+/[^/]+)\.git/")
 
 
@@ -73,7 +74,7 @@ class Web(Flask):
     def _take_effect(self) -> ResponseReturnValue:
         if _is_metered():
             is_query = request.path == "/graphql" and b"mutation" not in request.get_data()
-            is_content = request.method == "POST" and not request.path.endswith(NOT_CONTENT)
+            is_content = request.method == "POST" and not NOT_CONTENT.fullmatch(request.path)
             is_write = request.method != "GET" and not is_query
             self.site.meter.charge(is_write=is_write, is_content=is_content)
         with nullcontext() if _is_git() else self.site.lock:

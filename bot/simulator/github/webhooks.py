@@ -38,7 +38,7 @@ class Outbox:
         self.deliveries: list[Delivery] = []
         self.attempted: list[Delivery] = []
         """The App's delivery log. It lacks those that had no URL to go to."""
-        self._secret = secret
+        self.secret = secret
         self._waiting: Queue[tuple[str, Delivery] | None] = Queue()
 
     def send(self, delivery: Delivery) -> Delivery:
@@ -74,7 +74,7 @@ class Outbox:
 
     def _post(self, url: str, delivery: Delivery) -> None:
         body = json.dumps(delivery.payload).encode()
-        signature = hmac.digest(self._secret.encode(), body, "sha256").hex()
+        signature = hmac.digest(self.secret.encode(), body, "sha256").hex()
         headers = {
             "Content-Type": "application/json",
             "X-GitHub-Delivery": delivery.guid,

@@ -7,12 +7,16 @@ from pydantic import BaseModel, Field
 
 from bot.simulator.github import payloads
 from bot.simulator.github.api.context import (
+    Page,
     current_repository,
     current_site,
+    current_token,
     form,
+    paged,
     repository_routes,
     require_jwt,
 )
+from bot.simulator.github.installation import private_key_pem
 from bot.simulator.github.payloads import Json
 from bot.simulator.github.refusal import NotFound, Refusal, found
 
@@ -32,7 +36,44 @@ class TokenRequest(BaseModel):
 @routes.get("/app")
 def get_app() -> Json:
     require_jwt()
-    return {**payloads.APP, "permissions": dict(current_site().installation.permissions)}
+    return payloads.app(current_site())
+
+
+@routes.post("/app-manifests/<code>/conversions")
+def convert_manifest(code: str) -> tuple[Json, int]:
+    site = current_site()
+    if code not in site.registration.codes:
+        raise NotFound
+    site.registration.codes.remove(code)
+    return {
+        **payloads.app(site),
+        "client_id": "Iv1.unused",
+        "client_secret": "unused",
+        "webhook_secret": site.outbox.secret,
+        "pem": private_key_pem(),
+    }, 201
+
+
+@routes.get("/app/hook/config")
+def get_hook_config() -> Json:
+    require_jwt()
+    if not (url := current_site().outbox.url):
+        raise NotFound
+    return {"url": url, "content_type": "json", "secret": "********", "insecure_ssl": "0"}
+
+
+@routes.get("/app/installations")
+def list_installations() -> Page:
+    require_jwt()
+    site = current_site()
+    return paged([] if site.installation.state == "deleted" else [site], payloads.installation)
+
+
+@routes.get("/user")
+def get_user() -> Json:
+    if (login := current_token().login).endswith("[bot]"):
+        raise Refusal(403, "Resource not accessible by integration")
+    return payloads.user(login)
 
 
 @routes.post("/app/installations/<int:installation_id>/access_tokens")

@@ -14,7 +14,6 @@ from bot.simulator.github.api.context import (
     paged,
     repository_routes,
 )
-from bot.simulator.github.installation import APP_LOGIN
 from bot.simulator.github.payloads import Json
 from bot.simulator.github.records import CheckRun, now
 from bot.simulator.github.refusal import Invalid, found
@@ -111,8 +110,9 @@ def _apply(changes: CheckChanges, run: CheckRun) -> None:
 def _publish(repo: Repository, run: CheckRun, changes: CheckChanges) -> Json:
     repo.awaited.discard(run.head_sha)
     state = (run.status, run.conclusion, run.title)
-    app_in(repo).note(CheckReported(APP_LOGIN, run.name, run.head_sha, *state))
+    reporter = app_in(repo)
+    reporter.note(CheckReported(reporter.login, run.name, run.head_sha, *state))
     shown = payloads.check_run(repo, run)
     if changes.conclusion:
-        repo.announce("check_run", "completed", APP_LOGIN, check_run=shown)
+        repo.announce("check_run", "completed", reporter.login, check_run=shown)
     return shown

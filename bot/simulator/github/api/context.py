@@ -8,7 +8,7 @@ from flask import Blueprint, g, request
 from pydantic import BaseModel, Field, ValidationError
 
 from bot.simulator.github.account import Account
-from bot.simulator.github.installation import APP_LOGIN, Token, verify_app_jwt
+from bot.simulator.github.installation import Token, verify_app_jwt
 from bot.simulator.github.payloads import Json
 from bot.simulator.github.records import Pull
 from bot.simulator.github.refusal import Invalid, Refusal, found
@@ -80,7 +80,8 @@ def current_commit(ref: str) -> str:
 
 
 def app_in(repo: Repository) -> Account:
-    return Account(repo, APP_LOGIN)
+    """The App, or whoever else the token stands for."""
+    return Account(repo, current_token().login)
 
 
 def form(model: type[Form]) -> Form:

@@ -16,7 +16,6 @@ from bot.simulator.github.api.context import (
     form,
     require,
 )
-from bot.simulator.github.installation import APP_LOGIN
 from bot.simulator.github.payloads import Json
 from bot.simulator.github.records import Post, Pull, Record, Thread
 from bot.simulator.github.refusal import Refusal, found
@@ -137,7 +136,7 @@ def _thread(thread: Thread) -> Json:
 
 
 def _comment(post: Post) -> Json:
-    return {"body": post.body, "viewerDidAuthor": post.author == APP_LOGIN}
+    return {"body": post.body, "viewerDidAuthor": post.author == current_token().login}
 
 
 def _connection(

@@ -11,13 +11,13 @@ from bot.simulator.github.api.context import (
     Text,
     app_in,
     current_pull,
+    current_token,
     form,
     paged,
     repository_routes,
 )
 from bot.simulator.github.api.issues import CommentForm
 from bot.simulator.github.hunks import Diff
-from bot.simulator.github.installation import APP_LOGIN
 from bot.simulator.github.payloads import Json
 from bot.simulator.github.records import Pull, Review, ReviewComment, ReviewEvent, Side
 from bot.simulator.github.refusal import Invalid, found
@@ -52,7 +52,7 @@ def list_reviews(number: int) -> Page:
 def create_review(number: int) -> Json:
     pull, new = current_pull(number), form(NewReview)
     review = Review(
-        author=APP_LOGIN,
+        author=current_token().login,
         body=new.body,
         commit_id=new.commit_id or pull.head,
         event=new.event,
