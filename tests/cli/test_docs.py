@@ -31,3 +31,9 @@ def test_the_prices_are_those_that_are_charged():
         model: (price.input, price.output, price.cache_read)
         for model, price in read_prices().root.items()
     }
+
+
+def test_gatecrews_own_config_loads():
+    config = parse_config((Path(__file__).parents[2] / ".github/gatecrew.toml").read_bytes())
+
+    assert "GATECREW_JUNIT" in config.commands.test
