@@ -13,6 +13,7 @@ from bot.core.durable import Durable
 from bot.core.errors import OutageError
 from bot.core.patience import Fault, ModelOutageError, Patience
 from bot.core.shelf import Shelf
+from bot.core.stints import Journal
 from bot.model.messages import Prompt, Reply
 from bot.workspace.repository import Repository
 from bot.workspace.workshop import Installation, Workshop
@@ -43,6 +44,7 @@ class Bench:
     progress: Callable[[str, str], None]  # who, and what they are doing
     is_halted: Callable[[], bool] = lambda: False  # someone has just called the work off
     shelf: Shelf | None = None  # for work that `retry` can come back to
+    journal: Journal | None = None  # for work that the pages show
     # Which agent, and whether it is now waiting out the model's faults.
     tell_of_delay: Callable[[str, bool], None] = lambda agent, is_delayed: None
 

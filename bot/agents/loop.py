@@ -7,6 +7,7 @@ from posixpath import normpath
 from pydantic import ValidationError
 
 from bot.agents.bench import Bench, Desk
+from bot.agents.diary import Diary
 from bot.agents.metering import ModelCall
 from bot.agents.opening import Opening, open_conversation, render
 from bot.agents.roles import ROLES, TOOLS
@@ -46,9 +47,22 @@ def run_agent(bench: Bench, delegation: Delegation, dispatch: Dispatch | None = 
     shelved = take_up(bench, delegation)
     if isinstance(shelved, Report):
         return shelved
+    diary = Diary(bench, delegation, resumed=shelved is not None)
+    report = _work(bench, delegation, dispatch, shelved, diary)
+    diary.close(report)
+    return report
+
+
+def _work(
+    bench: Bench,
+    delegation: Delegation,
+    dispatch: Dispatch | None,
+    bookmark: Bookmark | None,
+    diary: Diary,
+) -> Report:
     with Desk(bench, delegation) as desk:
         try:
-            conversation = Conversation(delegation, desk, dispatch, shelved)
+            conversation = Conversation(delegation, desk, dispatch, bookmark, diary)
             last_call = conversation.hold()
         except GatecrewError as error:
             failure = f"{capitalised(who(delegation.role))} did not finish. {error}"
@@ -73,9 +87,11 @@ class Conversation:
         desk: Desk,
         dispatch: Dispatch | None,
         bookmark: Bookmark | None,
+        diary: Diary,
     ) -> None:
         self._delegation = delegation
         self._desk = desk
+        self._diary = diary
         self._dispatch = dispatch or self._use_tools
         self._role = ROLES[delegation.brief]
         self._endings = " or ".join(f"`{name}`" for name in self._role.endings)
@@ -119,6 +135,7 @@ class Conversation:
                     return submissions[0]
                 refusal = ToolResult(text=" ".join(["Not accepted.", *objections]), failed=True)
                 results |= {call["id"]: refusal for call in submissions}
+                self._diary.add(submissions[0], refusal.text, failed=True)
                 self._count_correction(refusal.text)
             elif not calls:
                 self._count_correction(f"It did not call {self._endings}.")
@@ -179,13 +196,15 @@ class Conversation:
             tools=self._opening.tools,
             messages=self._messages,
         )
-        return ModelCall(self._desk.bench, self._delegation, prompt, self._progress).reply()
+        bench, write_up = self._desk.bench, self._diary.write_up
+        return ModelCall(bench, self._delegation, prompt, self._progress, write_up).reply()
 
     def _use_tools(self, calls: list[Json]) -> dict[str, ToolResult]:
         return {call["id"]: self._use_tool(call) for call in calls}
 
     def _use_tool(self, call: Json) -> ToolResult:
         result = self._step("tool", ToolResult, lambda: self._try_tool(call["name"], call["input"]))
+        self._diary.add(call, result.text, failed=result.failed)
         if result.tree:
             edits = self._desk.edits
             self._desk.edits = edits.but(tree=result.tree, patches=(*edits.patches, result.patch))

@@ -25,10 +25,15 @@ class _Answered(Value):
 
 class ModelCall:
     def __init__(
-        self, bench: Bench, delegation: Delegation, prompt: Prompt, progress: Callable[[str], None]
+        self,
+        bench: Bench,
+        delegation: Delegation,
+        prompt: Prompt,
+        progress: Callable[[str], None],
+        write_up: Callable[[], None],
     ) -> None:
         self._bench, self._delegation, self._prompt = bench, delegation, prompt
-        self._progress = progress
+        self._progress, self._write_up = progress, write_up
         self._step = bench.durable.step
         self._faults: list[Fault] = []
 
@@ -80,6 +85,7 @@ class ModelCall:
     def _attempt(self) -> _Answered | Fault | None:
         """None if calls that are under way hold the room that this one needs."""
         self._mind_halt()
+        self._write_up()
         try:
             return self._metered()
         except BrokenReplyError as error:

@@ -3,12 +3,16 @@
 import logging
 from dataclasses import replace
 
+from dbos import DBOS
+
 from bot.agents.bench import Bench
 from bot.core.durable import Durable
 from bot.core.errors import GatecrewError
 from bot.core.events import Origin
 from bot.server.services import Services
 from bot.store.inbox import Inbox
+from bot.store.journal import StoredJournal
+from bot.store.ledger import StoredLedger
 from bot.store.locks import locked
 from bot.store.shelf import StoredShelf
 from bot.workspace.workshop import Workshop
@@ -53,4 +57,11 @@ def bench_for(
                 except GatecrewError as error:
                     log.warning("%s: a delay could not be shown. %s", key, error)
 
-    return replace(bench, shelf=StoredShelf(services.database), tell_of_delay=tell_of_delay)
+    job = str(DBOS.workflow_id)  # each agent has its own
+    return replace(
+        bench,
+        ledger=StoredLedger(services.database, origin, services.daily_cap, job),
+        shelf=StoredShelf(services.database),
+        journal=StoredJournal(services.database, job),
+        tell_of_delay=tell_of_delay,
+    )

@@ -17,10 +17,12 @@ LONGEST_CALL = timedelta(minutes=10)
 class StoredLedger:
     """One repository's, within its installation's daily cap."""
 
-    def __init__(self, engine: Engine, origin: Origin, daily_cap: Cap) -> None:
+    def __init__(
+        self, engine: Engine, origin: Origin, daily_cap: Cap, job: str | None = None
+    ) -> None:
         self._engine = engine
         self._installation, self._repository = origin.installation, origin.id
-        self._daily_cap = daily_cap
+        self._daily_cap, self._job = daily_cap, job
 
     def tallies(self, account: Account) -> list[Tally]:
         with self._engine.connect() as connection:
@@ -38,6 +40,7 @@ class StoredLedger:
                 run=account.run,
                 account=account.name,
                 role=role,
+                job=self._job,
                 phase=account.phase,
                 settled=False,
                 reserved_at=now(),

@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 import sqlalchemy as sa
 
 from bot.core.events import Event
+from bot.core.journal import unstarted
 from bot.core.run import Run
+from bot.store import journal
 from bot.store.database import Connection, Engine, now
 from bot.store.inbox import Inbox, Letter, key_of
 from bot.store.schema import inbox, runs
@@ -40,8 +42,16 @@ class Runs:
                 letters = inbox.c.sequence.in_(letter.sequence for letter in handled)
                 connection.execute(inbox.update().where(letters).values(handled=True))
             if run:
+                before = self._stored(connection, run.id) or unstarted(run)
                 self._write(connection, key, run)
+                journal.record(connection, before, run, handled)
             self._fence()  # with the rows locked, so that a job's next owner writes after this one
+
+    def _stored(self, connection: Connection, run_id: str) -> Run | None:
+        """Read by an update, which locks the row on either database until the save has ended."""
+        touch = runs.update().where(runs.c.id == run_id).values(updated_at=now())
+        state = connection.scalar(touch.returning(runs.c.state))
+        return Run.model_validate_json(state) if state else None
 
     def _write(self, connection: Connection, key: str, run: Run) -> None:
         row = {

@@ -52,7 +52,9 @@ spend = sa.Table(
     sa.Column("output_tokens", sa.Integer, nullable=False),
     sa.Column("settled", sa.Boolean, nullable=False),
     sa.Column("reserved_at", sa.DateTime, nullable=False),
+    sa.Column("job", sa.Text),  # the agent's
     sa.Index("ix_spend_day", "installation", "reserved_at"),
+    sa.Index("ix_spend_period", "reserved_at", "cost_usd"),
 )
 
 inquiries = sa.Table(
@@ -99,4 +101,65 @@ workers = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
     sa.Column("seen_at", sa.DateTime, nullable=False),
+)
+
+# What the list of runs shows, apart from their states, which are too large to read in bulk.
+listings = sa.Table(
+    "listings",
+    metadata,
+    sa.Column("run", sa.Text, sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("repository", sa.Text, nullable=False),
+    sa.Column("repository_url", sa.Text, nullable=False),
+    sa.Column("rank", sa.Integer, nullable=False),  # its group's place in the list
+    sa.Column("check_state", sa.Text, nullable=False),
+    sa.Column("wait_cause", sa.Text),
+    sa.Column("headline", sa.Text, nullable=False),
+    sa.Column("review_due_since", sa.DateTime),
+    sa.Column("changed_at", sa.DateTime, nullable=False),
+    sa.Index("ix_listings_order", "rank", "changed_at"),
+    sa.Index("ix_listings_state", "check_state", "rank", "wait_cause"),
+)
+
+entries = sa.Table(
+    "entries",
+    metadata,
+    sa.Column("sequence", sa.Integer, primary_key=True),
+    sa.Column(
+        "run", sa.Text, sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True
+    ),
+    sa.Column("entry", sa.Text, nullable=False),
+    sa.Column("made_at", sa.DateTime, nullable=False),
+)
+
+stints = sa.Table(
+    "stints",
+    metadata,
+    sa.Column("job", sa.Text, primary_key=True),
+    sa.Column(
+        "run", sa.Text, sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True
+    ),
+    sa.Column("started_at", sa.DateTime, nullable=False),
+    sa.Column("ended_at", sa.DateTime),
+    sa.Column("stint", sa.Text, nullable=False),
+)
+
+measures = sa.Table(
+    "measures",
+    metadata,
+    sa.Column("run", sa.Text, sa.ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("label", sa.Text, nullable=False),
+    sa.Column("seconds", sa.Double, nullable=False),
+    sa.Column("made_at", sa.DateTime, nullable=False),
+    sa.Index("ix_measures_kind", "kind", "label", "made_at", "seconds"),
+)
+
+# The metrics' counters, which outlive runs and processes.
+counts = sa.Table(
+    "counts",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("label", sa.Text, primary_key=True),
+    sa.Column("value", sa.Double, nullable=False),
 )
