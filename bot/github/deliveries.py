@@ -7,15 +7,15 @@ from bot.core.redelivery import Attempt
 from bot.core.values import Json
 from bot.github.api import Api
 
-_LOG = "/app/hook/deliveries"
+LOG = "/app/hook/deliveries"
 
 
 def attempts_since(api: Api, time: datetime) -> list[Attempt]:
-    return list(takewhile(lambda each: each.at >= time, map(_attempt, api.cursor_pages(_LOG))))
+    return list(takewhile(lambda each: each.at >= time, map(_attempt, api.cursor_pages(LOG))))
 
 
 def redeliver(api: Api, attempt: Attempt) -> None:
-    api.send("POST", f"{_LOG}/{attempt.id}/attempts")
+    api.send("POST", f"{LOG}/{attempt.id}/attempts")
 
 
 def _attempt(entry: Json) -> Attempt:

@@ -21,6 +21,8 @@ from bot.model.turnstile import Turnstile
 _SMALL_PROMPT_BYTES = 100_000
 _FRAMING_TOKENS = 1_000
 _PASSING = (200, 408, 409, 429)  # an error inside a stream comes with 200
+_PROBE_SECONDS = 20
+_NO_API = "What answered is no Messages API. Check ANTHROPIC_BASE_URL."
 
 
 class Model:
@@ -36,6 +38,24 @@ class Model:
             with _explained(prompt.model):
                 size = self._client.messages.count_tokens(**request).input_tokens
         return size + _FRAMING_TOKENS
+
+    def objection_to(self, model: str) -> str | None:
+        """Why the service refuses this model, if it does. Counting tokens costs nothing."""
+        with _explained(model):
+            try:
+                count = self._client.messages.count_tokens(
+                    model=model,
+                    messages=[{"role": "user", "content": "Hello."}],
+                    output_config={"effort": "high"},
+                    timeout=_PROBE_SECONDS,
+                )
+            except (anthropic.BadRequestError, anthropic.NotFoundError) as error:
+                if error.status_code == 404 and model not in (error.api_message or ""):
+                    raise GatecrewError(_NO_API) from None
+                return error.api_message or f"status {error.status_code}"
+        if not getattr(count, "input_tokens", None):
+            raise GatecrewError(_NO_API)
+        return None
 
     def reply(self, prompt: Prompt) -> Reply:
         request = _request(prompt)
@@ -68,7 +88,7 @@ def _await_start(stream: MessageStream) -> None:
         return
     if "event-stream" in stream.response.headers.get("content-type", ""):
         raise OutageError("The model's reply ended before it began.")
-    raise GatecrewError("What answered is no Messages API. Check ANTHROPIC_BASE_URL.")
+    raise GatecrewError(_NO_API)
 
 
 def _rest_of(stream: MessageStream, model: str) -> Message:
