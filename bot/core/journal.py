@@ -91,7 +91,7 @@ def new_wait(before: Run, after: Run) -> Wait | None:
 
 
 def _new_head(before: Run, after: Run) -> str | None:
-    old, new = (run.position and run.at.span.head for run in (before, after))
+    old, new = (run.at.span.head if run.position else None for run in (before, after))
     return new if new != old else None
 
 
@@ -148,7 +148,7 @@ def _progress(before: Run, after: Run) -> Iterator[Entry]:
                 commit=commit.id,
             )
     elif after.pull and (head := _new_head(before, after)):
-        yield Entry(kind="work", outcome="pushed", commit=head)
+        yield Entry(kind="work", who="gatecrew" * after.is_own_head, outcome="pushed", commit=head)
 
 
 def _verdicts(before: Run, after: Run) -> Iterator[Entry]:

@@ -9,7 +9,10 @@ from bot.core.findings import Finding
 from bot.core.journal import Entry, Fate, Kind, fate_of
 from bot.core.run import Run
 from bot.core.stints import Stint
+from bot.core.subjects import producer_of
 from bot.core.values import Judge, Value
+
+_Name = tuple[Kind, str, str]
 
 
 class Agent(Stint):
@@ -60,33 +63,55 @@ def stages_of(
         )
         for agent in agents
     ]
-    stages: list[Stage] = []
-    awaiting: dict[tuple[Kind, str, str], int] = {}  # the stages that have agents and no entry yet
-    happenings = [*entries, *((agent.started_at, agent) for agent in agents)]
+    happenings: list[tuple[datetime, Entry | Agent]] = [*entries]
+    happenings += [(agent.started_at, agent) for agent in agents]
+    layout = _Layout(run)
     for at, item in sorted(happenings, key=lambda pair: pair[0]):
         if isinstance(item, Agent):
-            stage = _begun(run, item)
-            place = awaiting.get(_name(stage))
-            if place is not None and stages[place].commit == stage.commit:
-                stages[place] = _with_agents(stages[place], *stages[place].agents, item)
-            else:
-                awaiting[_name(stage)] = len(stages)
-                stages.append(stage)
-            continue
-        stage = Stage(**dict(item), started_at=at, ended_at=at, findings=_raised(run, item))
-        if (place := awaiting.pop(_name(item), None)) is not None:
-            begun = stages[place]
-            stages[place] = stage.but(started_at=begun.started_at, agents=begun.agents)
+            layout.add_agent(item)
         else:
-            stages.append(stage)
-        if item.kind == "wait" and item.outcome != "permission":  # that one holds a commit back
-            awaiting.clear()
-        elif item.kind == "gate":  # so whoever was to mend it has pushed nothing
-            awaiting = {n: p for n, p in awaiting.items() if n[:2] != ("work", item.subject)}
-    return stages
+            layout.add_entry(item, at)
+    return sorted(layout.stages, key=lambda stage: (stage.started_at, bool(stage.agents)))
 
 
-def _name(entry: Entry) -> tuple[Kind, str, str]:
+class _Layout:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self.stages: list[Stage] = []
+        self._awaiting: dict[_Name, int] = {}  # the stages that have agents and no entry yet
+
+    def add_agent(self, agent: Agent) -> None:
+        stage = _begun(self._run, agent)
+        place = self._awaiting.get(_name(stage))
+        if place is not None and (begun := self.stages[place]).commit == stage.commit:
+            self.stages[place] = _with_agents(begun, *begun.agents, agent)
+        else:
+            self._awaiting[_name(stage)] = len(self.stages)
+            self.stages.append(stage)
+
+    def add_entry(self, entry: Entry, at: datetime) -> None:
+        if entry.who == "static" and entry.kind == "gate":
+            at = self._start_of_round(entry) or at
+        findings = _raised(self._run, entry)
+        stage = Stage(**dict(entry), started_at=at, ended_at=at, findings=findings)
+        if (place := self._awaiting.pop(_name(entry), None)) is None:
+            self.stages.append(stage)
+        else:
+            begun = self.stages[place]
+            self.stages[place] = stage.but(started_at=begun.started_at, agents=begun.agents)
+        if entry.kind == "wait" and entry.outcome != "permission":  # that one holds a commit back
+            self._awaiting.clear()
+        elif entry.kind == "gate":  # so whoever was to mend the subject has pushed nothing
+            self._awaiting.pop(("work", entry.subject, producer_of(entry.subject)), None)
+
+    def _start_of_round(self, entry: Entry) -> datetime | None:
+        """Static analysis runs before a round's judges, though it is posted with them."""
+        begun = (self.stages[place] for place in self._awaiting.values())
+        judges = (each for each in begun if (each.kind, each.commit) == ("gate", entry.commit))
+        return min((each.started_at for each in judges), default=None)
+
+
+def _name(entry: Entry) -> _Name:
     return entry.kind, entry.subject, entry.who
 
 

@@ -87,7 +87,7 @@ class Overview:
         seconds: dict[date, list[float]] = defaultdict(list)
         counts: dict[date, Counter[tuple[str, str]]] = defaultdict(Counter)
         with self._engine.connect() as connection:
-            usd = dict(connection.execute(paid.group_by(paid_on)).tuples().all())
+            usd = dict(connection.execute(paid.group_by(paid_on)).all())
             for day, taken in connection.execute(timed):
                 seconds[day].append(taken)
             for day, kind, label, count in connection.execute(counted):
@@ -137,14 +137,14 @@ def _counts(
     connection: Connection, column: sa.ColumnElement[Any], *conditions: sa.ColumnElement[bool]
 ) -> dict[Any, int]:
     query = sa.select(column, _COUNT).where(*conditions).group_by(column)
-    return dict(connection.execute(query).tuples().all())
+    return dict(connection.execute(query).all())
 
 
 def _listings(connection: Connection, query: sa.Select[Any]) -> tuple[Listing, ...]:
     rows = connection.execute(query).all()
     paid = sa.select(spend.c.run, sa.func.sum(spend.c.cost_usd)).group_by(spend.c.run)
     paid = paid.where(spend.c.run.in_([row.run for row in rows]))
-    costs = dict(connection.execute(paid).tuples().all())
+    costs = dict(connection.execute(paid).all())
     return tuple(
         Listing(
             **dict(Headline.model_validate_json(row.headline)),
