@@ -41,16 +41,17 @@ PATIENCE_SECONDS = 60  # with the model's faults, as someone is waiting
 
 
 @dataclass(frozen=True)
-class Local:
+class Workplace:
+    """What a command needs in order to play a run in its own process."""
+
     settings: Settings
     policy: Policy
-    checkout: Checkout
+    folder: Path  # for what is worth keeping until the next command
     repository: Repository
     remote: Remote
     progress: Progress
 
     def bench(self) -> Bench:
-        name = hashlib.sha256(os.fsencode(self.checkout.git_dir.resolve())).hexdigest()[:16]
         bench: Bench = Bench(
             durable=PlainCalls(lambda delegation: run_agent(bench, delegation)),
             model=connect_model(self.settings),
@@ -58,20 +59,17 @@ class Local:
             patience=self.policy.patience,
             ledger=self.progress.ledger,
             source=lambda *commits: self.repository,
-            workshop=Workshop(
-                make_sandbox(self.settings), self.settings.data_folder / "checkouts" / name
-            ),
+            workshop=Workshop(make_sandbox(self.settings), self.folder),
             progress=self.progress,
         )
         return bench
 
-    def play(self, run: Run, start: Position) -> reports.Result:
+    def play(self, run: Run, publisher: TerminalPublisher) -> reports.Result:
         bench = self.bench()
         if run.kind == "feature" and (reason := bench.workshop.sandbox.unavailable):
             self.progress("harness", f"No tests can run. {reason}")
-        publisher = TerminalPublisher(start, self.remote, self.progress)
         crew = Crew(bench, publisher, self.policy, save=lambda run: None)
-        run = run.but(position=start)
+        run = run.but(position=publisher.start)
         while next_move(run):
             run = take_turn(crew, run)
             if run.wait:
@@ -81,15 +79,28 @@ class Local:
         return reports.Result(run, paths, ledger.spent(run.id), ledger.by_phase(run.id))
 
 
+@dataclass(frozen=True)
+class Local(Workplace):
+    checkout: Checkout
+
+    def publisher(self, start: Position) -> TerminalPublisher:
+        return TerminalPublisher(start, self.remote, self.progress)
+
+
+def folder_for(settings: Settings, source: Path | str) -> Path:
+    upkeep.sweep(folders := settings.data_folder / "checkouts")
+    return folders / hashlib.sha256(os.fsencode(source)).hexdigest()[:16]
+
+
 @contextmanager
 def opened(settings: Settings, folder: Path) -> Iterator[Local]:
     policy = settings.policy_with(patience=PATIENCE_SECONDS)
-    upkeep.sweep(settings.data_folder / "checkouts")
     checkout = Checkout(folder)
+    kept = folder_for(settings, checkout.git_dir.resolve())
     with tempfile.TemporaryDirectory(prefix="gatecrew-") as scratch:
         repository = checkout.borrow(Path(scratch, "borrowed.git"))
         remote = Remote(repository, str(checkout.git_dir))
-        yield Local(settings, policy, checkout, repository, remote, Progress())
+        yield Local(settings, policy, kept, repository, remote, Progress(), checkout)
 
 
 def as_typed(text: str) -> Request:
@@ -119,13 +130,17 @@ def review(settings: Settings, folder: Path, base: str | None, head: str | None,
             span=span, branch=head or "", base_branch=base, trusted=trusted, base_tip=trusted
         )
         request = as_typed(repository.messages(span))
-        result = local.play(new_review("local").but(request=request), start)
-    result = replace(result, left_out=work.left_out)
+        result = local.play(new_review("local").but(request=request), local.publisher(start))
+    return report(replace(result, left_out=work.left_out), form)
+
+
+def report(result: reports.Result, form: str) -> int:
+    """Prints it, and gives the exit status."""
     if form == "text":
         Terminal().print(reports.as_text(result), soft_wrap=True)
     else:
-        report = reports.as_json(result) if form == "json" else reports.as_sarif(result)
-        Terminal().out(json.dumps(report, indent=2), highlight=False)
+        data = reports.as_json(result) if form == "json" else reports.as_sarif(result)
+        Terminal().out(json.dumps(data, indent=2), highlight=False)
     return reports.EXIT_STATUS[result.verdict]
 
 
@@ -148,7 +163,7 @@ def build(settings: Settings, folder: Path, base: str, task: str, labels: frozen
         local.progress(
             "harness", f"starting from commit {commit[:7]}, without any uncommitted changes"
         )
-        result = local.play(run, start)
+        result = local.play(run, local.publisher(start))
     where = (
         f"The work is on the branch {branch}."
         if result.run.parts

@@ -56,7 +56,7 @@ def doctor(
     ] = None,
 ) -> None:
     """Check the set-up, and say how to mend each fault. Exits with 0 if there is none, else 1."""
-    with _command() as settings:
+    with _command(failure=1) as settings:
         from bot.cli.doctor import examine
 
         status = examine(settings, repo)
@@ -97,12 +97,37 @@ def review(
     form: Annotated[
         Literal["text", "json", "sarif"], typer.Option("--format", help="The result's form.")
     ] = "text",
+    pr: Annotated[
+        str | None, typer.Option(metavar="URL", help="A pull request to review instead.")
+    ] = None,
+    post: Annotated[
+        bool, typer.Option("--post", help="Post the review on that pull request.")
+    ] = False,
 ) -> None:
-    """Review a local change. Exits with 0 if approved, 1 if blocked, 2 with no verdict."""
+    """Review a change. Exits with 0 if approved, 1 if blocked, 2 with no verdict."""
+    if pr is not None and (base or head or repo != Path()):
+        raise typer.BadParameter("it cannot go with --repo, --base or --head", param_hint="--pr")
+    if post and pr is None:
+        raise typer.BadParameter("it needs --pr", param_hint="--post")
     with _command() as settings:
-        from bot.cli import local
+        if pr is None:
+            from bot.cli import local
 
-        status = local.review(settings, repo, base, head, form)
+            status = local.review(settings, repo, base, head, form)
+        else:
+            from bot.cli import pull_request
+
+            status = pull_request.review(settings, pr, form, post=post)
+    raise typer.Exit(status)
+
+
+@app.command()
+def action() -> None:
+    """In GitHub Actions, review the event's pull request and post it. Exits as `review` does."""
+    with _command() as settings:
+        from bot.cli.action import run_action
+
+        status = run_action(settings)
     raise typer.Exit(status)
 
 
@@ -182,8 +207,8 @@ def demo(
 
 
 @contextmanager
-def _command() -> Iterator["Settings"]:
-    """Gives the settings, and turns any failure into a message and the status for no verdict."""
+def _command(failure: int = NO_VERDICT) -> Iterator["Settings"]:
+    """Gives the settings, and turns any failure into a message and that exit status."""
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
@@ -196,10 +221,10 @@ def _command() -> Iterator["Settings"]:
         yield settings
     except (GatecrewError, OSError) as error:
         typer.echo(f"gatecrew: {printable(str(error))}", err=True)
-        raise typer.Exit(NO_VERDICT) from None
+        raise typer.Exit(failure) from None
     except Exception:
         from bot.cli.logs import configure_logging
 
         configure_logging([])
         logging.exception("Gatecrew met a bug. Please report it with these lines.")
-        raise typer.Exit(NO_VERDICT) from None
+        raise typer.Exit(failure) from None

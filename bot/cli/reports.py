@@ -87,21 +87,25 @@ def finding_text(finding: Finding) -> Text:
     )
 
 
-def as_text(result: Result) -> Text:
+def conclusion(result: Result) -> Text:
     run = result.run
     heading, style = _HEADINGS[result.verdict]
     facts = [run.at.span.head[:7], dollars(result.spend.cost_usd)]
     if run.coverage and (run.kind == "review" or result.fully_read):
         facts.insert(1, files_read(run.coverage))
+    return Text.assemble(
+        (": ".join(filter(None, (heading, tally(result.findings)))), style),
+        *(f" · {fact}" for fact in facts),
+    )
+
+
+def as_text(result: Result) -> Text:
     return Text("\n").join(
         [
             *map(finding_text, result.findings),
             *(Text(printable(f"Skipped {path}: {why}")) for path, why in result.skipped.items()),
             *_score_lines(result),
-            Text.assemble(
-                (": ".join(filter(None, (heading, tally(result.findings)))), style),
-                *(f" · {fact}" for fact in facts),
-            ),
+            conclusion(result),
         ]
     )
 

@@ -1,5 +1,6 @@
 """A round as a review: its line comments, and a body that holds whatever they do not."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
@@ -23,6 +24,7 @@ class ReviewText:
     diff: Diff
     web_url: str
     usd: float
+    hidden: Sequence[str] = ()  # comments to end with
 
     def versions(self) -> list[Review]:
         """The second is for when GitHub refuses a line, as it does not say which."""
@@ -67,6 +69,7 @@ class ReviewText:
             *self._spelt_out(in_body),
             *folded_away(counted(len(folded), "more minor finding"), self._spelt_out(folded)),
             *finding_text.files_not_read(coverage.but(skipped=skipped)),
+            *self.hidden,
         ]
 
     def _heading(self) -> str:

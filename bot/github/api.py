@@ -38,7 +38,11 @@ class Api:
     """For one thread only: PyGithub's client mixes up the responses of several."""
 
     def __init__(
-        self, url: str, auth: Auth.Auth, throttle: Throttle, access: RepositoryAccess | None = None
+        self,
+        url: str,
+        auth: Auth.Auth | None,
+        throttle: Throttle,
+        access: RepositoryAccess | None = None,
     ) -> None:
         # PyGithub's own retry would send a POST again that may already have landed.
         self._client = Github(

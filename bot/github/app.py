@@ -1,13 +1,15 @@
 """Authenticating as a GitHub App. Tokens live in memory, and reach one repository each."""
 
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cache, cached_property, partial
+from typing import Protocol
 
 from github import Auth
 from jwt import PyJWTError
 
+from bot.core.access import RepositoryAccess
 from bot.core.errors import GatecrewError, GoneError, OutageError
 from bot.core.events import Origin
 from bot.core.pacing import Traffic
@@ -38,6 +40,22 @@ class Grant:
     made_at: datetime = field(default_factory=partial(datetime.now, UTC))
 
 
+class KnownAccess(RepositoryAccess, Protocol):
+    @property
+    def origin(self) -> Origin: ...
+
+
+class Caller(Protocol):
+    """In whose name requests are made: the App's, or that of a plain token's holder."""
+
+    @property
+    def identity(self) -> Identity: ...
+
+    def lock(self, name: str) -> AbstractContextManager[object]: ...
+
+    def reach(self, origin: Origin) -> tuple[KnownAccess, Api]: ...
+
+
 class App:
     def __init__(
         self, url: str, app_id: str, private_key: str, traffic: Traffic, peers: Peers
@@ -64,9 +82,12 @@ class App:
     def own_api(self) -> closing[Api]:
         return closing(Api(self._url, self._auth, self._throttle(_NO_INSTALLATION)))
 
-    def api(self, access: "Access") -> Api:
-        throttle = self._throttle(access.known_as.installation)
-        return Api(self._url, _InstallationAuth(access), throttle, access)
+    def lock(self, name: str) -> AbstractContextManager[object]:
+        return self.peers.lock(name)
+
+    def reach(self, origin: Origin) -> tuple["Access", Api]:
+        access, throttle = self.access(origin), self._throttle(origin.installation)
+        return access, Api(self._url, _InstallationAuth(access), throttle, access)
 
     def access(self, origin: Origin) -> "Access":
         return Access(self, origin)

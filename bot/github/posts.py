@@ -46,6 +46,11 @@ class OwnPosts:
                     self.api.send("PUT", f"{path}/reviews/{review}", body=WITHDRAWN_REVIEW)
         return first
 
+    def review_bodies(self, number: int) -> list[str]:
+        """The oldest first. This alone removes nothing."""
+        listed = self.api.pages(f"{self.root}/pulls/{number}/reviews")
+        return [post["body"] or "" for post in listed if self.includes(post)]
+
     def pull_from(self, head: str, repeatable: str | None = None) -> int | None:
         """The open one. A closed one counts as the first if it was for the commit `repeatable`."""
         listed = self.api.pages(f"{self.root}/pulls", head=head, state="all")

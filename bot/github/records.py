@@ -25,6 +25,7 @@ class Pull(Issue):
     head: str
     branch: str
     base_branch: str
+    base: str  # where that branch was when the pull request last moved
     from_fork: bool
     owners: frozenset[str]  # its author and, for a fork, whose fork it is
     updated_at: datetime

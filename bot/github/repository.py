@@ -13,7 +13,7 @@ from bot.core.events import Origin, Proposal
 from bot.core.links import MAX_LINKED_ISSUES, issue_references
 from bot.core.values import Json, Request
 from bot.github.api import RefusedError
-from bot.github.app import App
+from bot.github.app import Caller
 from bot.github.posts import OwnPosts
 from bot.github.records import (
     GHOST,
@@ -50,13 +50,12 @@ class GitHubRepository:
     """A marker opens the body that it marks, and counts only in the App's own posts."""
 
     def __init__(
-        self, app: App, origin: Origin, pinned: Mapping[int, Proposal] | None = None
+        self, app: Caller, origin: Origin, pinned: Mapping[int, Proposal] | None = None
     ) -> None:
         """A pinned pull request is reported as it was pinned, whatever has been pushed since."""
         self.app = app
         self._pinned = pinned or {}
-        self._access = app.access(origin)
-        self.api = app.api(self._access)
+        self._access, self.api = app.reach(origin)
 
     @property
     def origin(self) -> Origin:
@@ -117,6 +116,7 @@ class GitHubRepository:
             head=proposal.head,
             branch=pull["head"]["ref"],
             base_branch=proposal.base_branch,
+            base=pull["base"]["sha"],
             from_fork=is_from_fork(pull),
             owners=owners_of(pull),
             updated_at=datetime.fromisoformat(pull["updated_at"]),
@@ -201,6 +201,9 @@ class GitHubRepository:
             return Opening(place, first["body"], self._own.includes(first))
         return None
 
+    def own_reviews(self, number: int) -> list[str]:
+        return self._own.review_bodies(number)
+
     def review(self, number: int, commit: str, versions: Sequence[Review]) -> None:
         """Post the first version that GitHub takes, or finish the one that was begun."""
         posted = {*self._own.reviews(number)}
@@ -249,7 +252,7 @@ class GitHubRepository:
 
     def check_lock(self, commit: str) -> AbstractContextManager[object]:
         """A check is read and then written, and an old result must not bury a new one."""
-        return self.app.peers.lock(f"check of {commit}")
+        return self.app.lock(f"check of {commit}")
 
     def repeat_check(self, commit: str) -> None:
         """After a Re-run, GitHub shows the check as pending until it is given a new one."""

@@ -81,7 +81,12 @@ def installation(site: Site) -> Json:
 
 
 def repository_in_brief(repo: Repository) -> Json:
-    return {**_identity(repo), "name": repo.name, "full_name": repo.full_name, "private": True}
+    return {
+        **_identity(repo),
+        "name": repo.name,
+        "full_name": repo.full_name,
+        "private": repo.private,
+    }
 
 
 def repository(repo: Repository) -> Json:

@@ -30,6 +30,7 @@ class Repository(Record):
         self.owner, self.name = full_name.split("/")
         self.default_branch = default_branch
         self.upstream = upstream
+        self.private = True
         self.allows_drafts = True
         self.roles: dict[str, Role] = {}
         self.labels: dict[str, Label] = {}

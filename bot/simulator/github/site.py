@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from bot.simulator.github import payloads
 from bot.simulator.github.installation import Installation, Token
 from bot.simulator.github.limits import Meter
+from bot.simulator.github.records import now
 from bot.simulator.github.refusal import found
 from bot.simulator.github.registration import Registration
 from bot.simulator.github.timeline import Entry
@@ -33,6 +34,14 @@ class Site:
     meter: Meter = field(default_factory=Meter)
     timeline: list[Entry] = field(default_factory=list)
     lock: RLock = field(default_factory=RLock)
+
+    def authenticate(self, value: str | None, *, reading: bool) -> Token:
+        """With no token, the public repositories can be read."""
+        public = frozenset(repo.id for repo in self.repositories.values() if not repo.private)
+        if value is None and reading and public:
+            readable = dict.fromkeys(("metadata", "contents", "issues", "pull_requests"), "read")
+            return Token("", public, readable, now(), login="")
+        return self.installation.authenticate(value)
 
     def visible_to(self, token: Token) -> dict[str, Repository]:
         return {

@@ -51,7 +51,7 @@ def push(owner: str, name: str) -> Response:
 def _serve(owner: str, name: str, pushing: bool) -> Response:
     site, basic = current_site(), request.authorization
     password = basic.password if basic and basic.username == "x-access-token" else None
-    token = site.installation.authenticate(password)
+    token = site.authenticate(password, reading=not pushing)
     repo = site.repository(token, owner, name)
     site.installation.require(token, "contents", "write" if pushing else "read")
     with repo.receiving_push(token.login) if pushing else nullcontext():

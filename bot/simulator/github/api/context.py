@@ -36,7 +36,8 @@ def current_site() -> Site:
 def current_token() -> Token:
     given = request.authorization
     is_token = given and given.type in ("token", "bearer")
-    return current_site().installation.authenticate(given.token if given and is_token else None)
+    value = given.token if given and is_token else None
+    return current_site().authenticate(value, reading=request.method == "GET")
 
 
 def require_jwt() -> None:

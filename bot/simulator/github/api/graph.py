@@ -29,6 +29,7 @@ ERROR_TYPES = {403: "FORBIDDEN", 404: "NOT_FOUND", 422: "UNPROCESSABLE"}
 SCHEMA = build_schema("""
     type Query {
         repository(owner: String!, name: String!): Repository
+        viewer: User!
     }
     type Mutation {
         resolveReviewThread(input: ResolveReviewThreadInput!): ResolveReviewThreadPayload
@@ -37,6 +38,7 @@ SCHEMA = build_schema("""
         ): MarkPullRequestReadyForReviewPayload
     }
 
+    type User { login: String! }
     type Repository { pullRequest(number: Int!): PullRequest }
     type PullRequest {
         id: ID!
@@ -71,9 +73,10 @@ class Operation(BaseModel):
 
 @routes.post("/graphql")
 def execute() -> Json:
-    current_token()  # Bad credentials are the one refusal that is not a 200.
+    token = current_token()  # Bad credentials are the one refusal that is not a 200.
     operation = form(Operation)
     root = {
+        "viewer": {"login": token.login},
         "repository": _repository,
         "resolveReviewThread": _resolve_thread,
         "markPullRequestReadyForReview": _mark_ready,
