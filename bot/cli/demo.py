@@ -4,7 +4,9 @@ import json
 import os
 import re
 import shutil
+import signal
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -18,6 +20,7 @@ from rich.markdown import Markdown
 from rich.padding import Padding
 from rich.text import Text
 
+from bot.cli.password import password_of
 from bot.cli.serve import started
 from bot.cli.settings import Settings
 from bot.cli.wiring import connect_model, make_sandbox
@@ -83,13 +86,26 @@ def show_demo(settings: Settings, name: str, out: Path | None, *, live: bool, ke
         if live:
             replies = json.dumps(model.turns, indent=1, ensure_ascii=False)
             kept.with_name("replies.json").write_text(f"{replies}\n", encoding="utf-8")
-    console.print(
-        f"\nTo see the commits: git --git-dir {kept} log -p --all", markup=False, soft_wrap=True
-    )
+        console.print(
+            f"\nTo see the commits: git --git-dir {kept} log -p --all", markup=False, soft_wrap=True
+        )
+        if keep:
+            _keep_up(console, server, password_of(settings))
     if scenario.comments:
         return 1 if any(_FAILED.search(each.body) for each in repo.issues[1].comments) else 0
     green = any(pull.check and pull.check.conclusion == "success" for pull in repo.pulls)
     return 0 if green else 1
+
+
+def _keep_up(console: Console, server: Server, password: str) -> None:
+    stopping = threading.Event()
+    for signal_number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(signal_number, lambda *_: stopping.set())
+    console.print(
+        f"\nThe pages are at {server.url}\nPassword: {password}\nCtrl-C ends the demo.",
+        style="bold",
+    )
+    stopping.wait()
 
 
 def _sandbox(settings: Settings, *, live: bool) -> Sandbox:
@@ -106,7 +122,7 @@ def installed_on(hub: GitHub, settings: Settings, home: Path) -> Settings:
         "private_key": SecretStr(hub.private_key),
         "webhook_secret": SecretStr(hub.webhook_secret),
     }
-    local = {"home": home, "database_url": None, "quiet_seconds": 0}
+    local = {"home": home, "database_url": None, "url": None, "password": None, "quiet_seconds": 0}
     return settings.model_copy(update=credentials | local)
 
 

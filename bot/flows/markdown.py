@@ -22,7 +22,7 @@ from bot.flows.paging import MAX_BYTES, joined
 ADVISORY = "Gatecrew is in advisory mode here, so its check never blocks a merge."
 
 _DISPUTES: tuple[Cause, ...] = ("deadlock", "approval")
-_NEXT_STEPS: dict[Cause, str] = {
+NEXT_STEPS: dict[Cause, str] = {
     "draft": "Mark it ready, or comment `/gatecrew review`, to have it reviewed.",
     "stranger": "Someone with write access can comment `/gatecrew review` to start it.",
     "cancelled": (
@@ -158,7 +158,7 @@ def _what_next(run: Run) -> str:
         )
     if run.wait:
         items = (f"{n}. {escape_line(item)}" for n, item in enumerate(question_for(run), 1))
-        return joined(escape(run.wait.reason), "\n".join(items), _NEXT_STEPS[run.wait.cause])
+        return joined(escape(run.wait.reason), "\n".join(items), NEXT_STEPS[run.wait.cause])
     return {
         "success": "Every gate has passed. Merging is up to you.",
         "failure": how_to_fix(run),

@@ -19,6 +19,7 @@ from bot.server.chores import repeated
 from bot.server.draining import STEPS
 from bot.server.fleet import HEARTBEAT_SECONDS
 from bot.server.jobs import Jobs, running_jobs
+from bot.server.pages.crowding import PAGE_THREADS
 from bot.server.services import Services
 from bot.server.spooling import Channel
 from bot.server.web import MAX_BODY_BYTES, create_app
@@ -51,7 +52,7 @@ def running_server(
     with (
         _bound(host, port) as listener,
         running_worker(services) as jobs,
-        _answering(create_app(secret, jobs), listener),
+        _answering(create_app(services, jobs, secret, password), listener),
         repeated("The search for missed deliveries", 300, partial(missed.recover, services)),
     ):
         yield Server(f"http://{host}:{listener.getsockname()[1]}", jobs)
@@ -84,7 +85,7 @@ def _answering(app: Flask, listener: socket.socket) -> Iterator[None]:
         app,
         map=channels,
         sockets=[listener],
-        threads=4,  # more would only queue for SQLite's one write lock
+        threads=4 + PAGE_THREADS,  # webhooks always have four, and one write lock to share
         max_request_body_size=MAX_BODY_BYTES,
         # By default a hundred idle connections shut every webhook out for two minutes.
         connection_limit=500,

@@ -21,7 +21,7 @@ def framed_app() -> Flask:
     app = Flask(__name__)
     app.jinja_options = {
         "autoescape": True,
-        "finalize": _as_text,
+        "finalize": as_text,
         "undefined": StrictUndefined,
         "trim_blocks": True,
         "lstrip_blocks": True,
@@ -30,7 +30,7 @@ def framed_app() -> Flask:
     return app
 
 
-def _as_text(value: object) -> object:
+def as_text(value: object) -> object:
     """Every value in a template passes through here, and is then escaped."""
     if isinstance(value, Markup) or not isinstance(value, str):
         return value
