@@ -1,6 +1,7 @@
 """The `gatecrew` command. Each one imports what it needs, so that `--help` is instant."""
 
 import logging
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -212,6 +213,8 @@ def _command(failure: int = NO_VERDICT) -> Iterator["Settings"]:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
+        if not shutil.which("git"):
+            raise GatecrewError("git is not on the PATH. Install it.")
         from bot.cli.settings import read_settings
         from bot.core.secrets import keep_secret
         from bot.workspace.process import forget_inherited_repository

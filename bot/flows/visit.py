@@ -88,7 +88,7 @@ class Visit:
         except RefusedError as error:
             raise GatecrewError(
                 f"GitHub refused the review (status {error.status}). The token needs write "
-                "access to pull requests, and the conversation must not be locked."
+                "access to pull requests, and its account must have no review pending here."
             ) from None
         return True
 

@@ -74,7 +74,9 @@ def test_notes_in_another_accounts_review_count_for_nothing(hosted, cast):
 
 
 def test_an_edited_note_cannot_soften_what_static_analysis_finds(hosted, cast):
-    pull = hosted.pull_request({"shop.py": "import os\n\nos.system('echo ' + input())\n"})
+    pull = hosted.pull_request(
+        {"run.py": "import os\n\n\ndef run(name):\n    os.system('ls ' + name)\n"}
+    )
     cast.both_approve()
     assert hosted.action(pull).exit_code == 1
     (found,) = recalled([pull.reviews[0].body])

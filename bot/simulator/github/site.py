@@ -37,7 +37,7 @@ class Site:
 
     def authenticate(self, value: str | None, *, reading: bool) -> Token:
         """With no token, the public repositories can be read."""
-        public = frozenset(repo.id for repo in self.repositories.values() if not repo.private)
+        public = [repo.id for repo in self.repositories.values() if not repo.private]
         if value is None and reading and public:
             readable = dict.fromkeys(("metadata", "contents", "issues", "pull_requests"), "read")
             return Token("", public, readable, now(), login="")
