@@ -50,9 +50,10 @@ class Model:
                     timeout=_PROBE_SECONDS,
                 )
             except (anthropic.BadRequestError, anthropic.NotFoundError) as error:
-                if error.status_code == 404 and model not in (error.api_message or ""):
+                reason = error.api_message
+                if not reason or (error.status_code == 404 and model not in reason):
                     raise GatecrewError(_NO_API) from None
-                return error.api_message or f"status {error.status_code}"
+                return reason
         if not getattr(count, "input_tokens", None):
             raise GatecrewError(_NO_API)
         return None

@@ -60,6 +60,8 @@ def _of_file(file: Path) -> Condition:
 
 
 def _of_server(url: sa.URL) -> Condition:
+    if "@" in f"{url.host}{url.database}":  # the end of a password, which an error would quote
+        raise GatecrewError("GATECREW_DATABASE_URL has more than one @. In a password, write %40.")
     name = f"PostgreSQL's database {url.database or url.username}"
     engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args={"connect_timeout": 10})
     try:

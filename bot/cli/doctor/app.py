@@ -11,12 +11,12 @@ from bot.core.checkup import Check, skipped
 from bot.core.checkup.app import Rights, judge_events, judge_installations, judge_permissions
 from bot.core.checkup.webhook import judge_deliveries, judge_hook
 from bot.core.errors import GatecrewError, OutageError
-from bot.core.pacing import RequestKind
 from bot.core.secrets import keep_secret
 from bot.github import standing
 from bot.github.api import Api, RefusedError
 from bot.github.app import App
 from bot.github.manifest import EVENTS, PERMISSIONS
+from bot.github.unpaced import Unpaced
 
 T = TypeVar("T")
 
@@ -97,20 +97,11 @@ def _app_id(settings: Settings) -> str:
 def _app(settings: Settings) -> App:
     """With no id it still tells whether the key is one."""
     keep_secret([key := private_key(settings)])
-    return App(settings.github_url.rstrip("/"), settings.app_id or "0", key, _Alone(), _Alone())
+    return App(settings.github_url.rstrip("/"), settings.app_id or "0", key, Unpaced(), _Alone())
 
 
 class _Alone:
-    """A few reads need no pacing and no lock, and so no database."""
-
-    def admit(self, installation: int, kind: RequestKind) -> float:
-        return 0
-
-    def hold_off(self, installation: int, seconds: float) -> None:
-        pass
-
-    def held_for(self, installation: int) -> float:
-        return 0
+    """Reads need no lock, and so no database."""
 
     def lock(self, name: str) -> AbstractContextManager[object]:
         return nullcontext()

@@ -8,7 +8,7 @@ from bot.core.checkup import Check
 _LEVELS = {"read": 1, "write": 2, "admin": 3}
 # Where GitHub's settings page does not use the API's word.
 _TITLES = {"statuses": "Commit statuses"}
-_WORKFLOWS = "With Workflows, a branch that an agent pushes could rewrite your CI."
+_WORKFLOWS = "Anyone with its key could rewrite your CI."
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def _judge_installation(app: Registration, installation: Installation, needed: R
         )
         return Check("Installation", "failed", text)
     if permissions or events:
-        text = f"{account} has the App, but cannot grant what it lacks above until it asks for it."
+        text = f"{account} has the App, but can approve nothing more until the App asks for it."
         return Check("Installation", "skipped", text)
     reach = "all its" if installation.has_all_repositories else "selected"
     return Check("Installation", "ok", f"{account} has the App on {reach} repositories.")

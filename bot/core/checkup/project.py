@@ -31,7 +31,7 @@ def judge_set_up(command: str, refused: Collection[Endpoint]) -> Check:
         return Check(
             "Set-up", "warning", f"It ended well, but may lack something. {refusal(refused)}"
         )
-    return Check("Set-up", "ok", f"It ran in the sandbox.\n$ {command}")
+    return Check("Set-up", "ok", "The dependencies were installed in the sandbox.")
 
 
 def judge_tests(command: str, evidence: Evidence) -> Check:

@@ -10,6 +10,7 @@ from bot.core.checkup import Check, Status
 from bot.core.checkup.app import Registration
 
 _PUBLIC_GITHUB = "github.com"
+_OWN_SECRET = "GATECREW_WEBHOOK_SECRET (in the environment, or in the data folder's app.json)"
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,11 @@ class Delivery:
 
 
 def judge_hook(app: Registration, hook: Hook) -> Check:
-    status, text = _hook_verdict(app, hook)
-    return Check("Webhook", status, text)
+    try:
+        return Check("Webhook", *_hook_verdict(app, hook))
+    except ValueError:
+        text = f"The webhook's URL is no web address. Correct it at {app.settings_page}"
+        return Check("Webhook", "failed", text)
 
 
 def _hook_verdict(app: Registration, hook: Hook) -> tuple[Status, str]:
@@ -53,7 +57,7 @@ def _hook_verdict(app: Registration, hook: Hook) -> tuple[Status, str]:
     if not hook.has_secret:
         return "failed", (
             "The webhook has no secret, so the server refuses every delivery. "
-            f"Enter the value of GATECREW_WEBHOOK_SECRET at {page}"
+            f"Enter the value of {_OWN_SECRET} at {page}"
         )
     if not url.path.endswith("/webhook"):
         return "warning", f"GitHub sends to {shown}. Unless a proxy rewrites that, enter {wanted}"
@@ -100,7 +104,7 @@ def _fault(delivery: Delivery) -> str:
     if status == 401:
         return (
             "was refused for its signature (401). Give the App's webhook secret and the server's "
-            "GATECREW_WEBHOOK_SECRET the same value, and restart the server."
+            f"{_OWN_SECRET} the same value, and restart the server."
         )
     if status == 503:
         return (
