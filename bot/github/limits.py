@@ -7,6 +7,7 @@ from math import ceil
 
 from github import GithubException, RateLimitExceededException
 
+from bot.core.counts import count
 from bot.core.errors import OutageError
 from bot.core.pacing import RequestKind, Traffic
 from bot.core.values import Json
@@ -30,12 +31,17 @@ class Throttle:
             wait = self._traffic.admit(self._installation, kind)
         if wait:
             raise _put_off(wait)
+        count("github_requests", kind)
 
     def note_answer(self, headers: Json) -> None:
         self._is_metered |= "x-ratelimit-limit" in headers
 
     def note_refusal(self, error: GithubException) -> None:
-        if wait := wait_asked_by(error):
+        wait = wait_asked_by(error)
+        count(
+            "github_errors", "limited" if wait else "failed" if error.status >= 500 else "refused"
+        )
+        if wait:
             self._traffic.hold_off(self._installation, wait)
             raise _put_off(wait) from None
 

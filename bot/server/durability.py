@@ -17,6 +17,7 @@ from bot.core.errors import CapError, GatecrewError, GoneError, OutageError
 from bot.core.estimate import in_waves
 from bot.core.values import MAX_AGENTS_AT_ONCE, Json
 from bot.server.draining import STEPS
+from bot.server.pause import BRAKE
 from bot.store.database import DATABASE_FAULTS, cause_of
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,10 @@ _KINDS = {"outage": OutageError, "cap": CapError, "gone": GoneError, "other": Ga
 # Results that the database has yet to take, by job and step. One may have been paid for.
 _unsaved: dict[tuple[str | None, int | None], Json] = {}
 
+# The step in which a turn looks at the head, and those that publish on the strength of it.
+_LOOK, _PUBLISHING = "locate", ("post", "push", "finish")
+_DESPITE_A_PAUSE = ("settle",)  # or a finished call would stay booked at its worst case
+
 
 class Outgrown(BaseException):
     """The job's recorded steps are another release's, and are not those that this one takes."""
@@ -34,9 +39,17 @@ class Outgrown(BaseException):
 class Checkpoints(Durable):
     def __init__(self, start_agent: Callable[[Delegation], WorkflowHandle[Json | None]]) -> None:
         self._start_agent = start_agent
+        self._waits_at_look: int | None = None  # stays None if the look is only replayed
 
     def step(self, name: str, shape: object, action: Callable[[], T]) -> T:
-        return step(name, shape, action)
+        def on_a_fresh_look() -> T:
+            if name == _LOOK:
+                self._waits_at_look = BRAKE.get().waits
+            elif name in _PUBLISHING and self._waits_at_look != BRAKE.get().waits:
+                raise OutageError("This turn was interrupted, so a new one looks again.", wait=0)
+            return action()
+
+        return step(name, shape, on_a_fresh_look)
 
     def sleep(self, seconds: float) -> None:
         with _recording():
@@ -63,6 +76,9 @@ def step(name: str, shape: object, action: Callable[[], T]) -> T:
                 _unsaved[place] = _outcome(shape, action)
         return _unsaved[place]
 
+    if name not in _DESPITE_A_PAUSE:
+        with _recording():
+            BRAKE.get().wait()
     with STEPS.entered(), _recording():
         outcome = DBOS.run_step({"name": name}, attempt)
     if place:

@@ -11,6 +11,7 @@ from socket import gethostname
 
 from dbos import DBOS
 
+from bot.store.counts import save_counts
 from bot.store.database import Engine, is_shared
 from bot.store.locks import locked
 from bot.store.workers import Workers
@@ -67,6 +68,10 @@ class Worker:
         # If it was the database that was away, the others have yet to report again too.
         if self._may_judge_from <= self._last_report:
             self._take_over({job.executor_id for job in pending if job.executor_id})
+        save_counts(self._database)
+
+    def fleet_size(self) -> int:
+        return len(self._workers.alive(LEASE_SECONDS)) if self._is_shared else 1
 
     def _resume(self, own: set[str], as_of: float) -> None:
         """Those that ended and are still pending, as the database failed them."""
@@ -87,5 +92,6 @@ class Worker:
 
     def retire(self) -> None:
         """So that the others need not wait for the lease to run out."""
+        save_counts(self._database)
         if self._is_shared:
             self._workers.retire(self.name)

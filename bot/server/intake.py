@@ -1,5 +1,6 @@
 """Taking in events: who sent them, and what they do to the run."""
 
+import logging
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -14,9 +15,12 @@ from bot.core.values import Value
 from bot.flows.help import nothing_runs
 from bot.github.repository import GitHubRepository
 from bot.server import inquiries, reception, sorting
+from bot.server.log_context import concerning
 from bot.server.services import Services
 from bot.store.inbox import Inbox, Letter
 from bot.workspace.remote import Remote
+
+log = logging.getLogger(__name__)
 
 
 class Intake(Value):
@@ -57,6 +61,9 @@ def take_in(services: Services, key: str) -> Intake | None:
     after = intake.run if intake else None
     if letters or after != before:
         runs.save(key, after, handled=letters)
+    for letter in letters:  # one turn may serve several deliveries
+        with concerning(delivery=letter.delivery, run=after.id if after else ""):
+            log.info("Took in %s.", type(letter.event).__name__)
     return intake
 
 

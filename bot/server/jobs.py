@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import Context
+from dataclasses import replace
 from functools import partial
 from typing import get_args
 
@@ -12,7 +13,7 @@ from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
 from bot.agents.bench import Bench
 from bot.agents.loop import run_agent
 from bot.core import routing
-from bot.core.delegation import Delegation
+from bot.core.delegation import Delegation, Report
 from bot.core.errors import GatecrewError, OutageError
 from bot.core.events import EVENT, Event, Origin
 from bot.core.signals import SIGNAL, RefHappening, Signal
@@ -21,6 +22,9 @@ from bot.core.values import Json
 from bot.server import inquiries, queues, reception, sorting
 from bot.server.benches import bench_for
 from bot.server.durability import Checkpoints, Outgrown, step
+from bot.server.log_context import concerning
+from bot.server.metrics import CountedModel
+from bot.server.pause import Brake
 from bot.server.queues import UNFINISHED, Job, JobName
 from bot.server.relay import Relay
 from bot.server.services import Services
@@ -39,6 +43,7 @@ _PINNED = "gatecrew"
 class Jobs:
     def __init__(self, services: Services) -> None:
         self._services = services
+        self.brake = Brake(services.database)
         self._client = DBOSClient(
             system_database_engine=services.database,
             serializer=DBOSPortableJSONSerializer(),
@@ -48,11 +53,13 @@ class Jobs:
             DBOS.workflow(name=name)(lambda job: self._run(Job.model_validate(job)))
 
         @DBOS.workflow(name="agent")
-        def agent(key: str, origin: Json, inquiry: str | None, delegation: Json) -> Json | None:
-            bench = self._bench(key, Origin.model_validate(origin), inquiry)
+        def agent(
+            key: str, origin: Json, inquiry: str | None, delegation: Json, delivery: str = ""
+        ) -> Json | None:
+            bench = self._bench(key, delivery, Origin.model_validate(origin), inquiry)
             try:
-                with services.worker.executing():
-                    report = run_agent(bench, Delegation.model_validate(delegation))
+                with self._executing(key, delivery):
+                    report = _logged_agent(bench, Delegation.model_validate(delegation))
             except Outgrown:
                 return None
             return report.model_dump(mode="json")
@@ -71,6 +78,8 @@ class Jobs:
             self._enqueue(connection, jobs, cause=delivery)
 
         is_new = Inbox(self._services.database).receive(delivery, event, enqueue)
+        with concerning(delivery=delivery, key=jobs[0].key if jobs else ""):
+            log.info("Stored %s." if is_new else "Had %s already.", type(event).__name__)
         _wake(jobs)
         return is_new
 
@@ -83,20 +92,29 @@ class Jobs:
         jobs = DBOS.list_workflows(status=UNFINISHED, load_input=False, load_output=False)
         return all(job.name == "deadline" for job in jobs)
 
+    @contextmanager
+    def _executing(self, key: str, delivery: str) -> Iterator[None]:
+        with (
+            concerning(delivery=delivery, key=key, job=str(DBOS.workflow_id)),
+            self._services.worker.executing(),
+            self.brake.fitted(),
+        ):
+            yield
+
     def _run(self, job: Job) -> None:
         hand_on = partial(self._hand_on, str(DBOS.workflow_id), job)
-        with self._services.worker.executing():
+        with self._executing(job.key, job.delivery):
             try:
                 step("hand on", None, partial(hand_on, self._attempt(job)))
             except Outgrown:
-                log.warning("%s: another release began this job, so it starts over.", job.key)
+                log.warning("This job starts over, since another release began it.")
                 Context().run(hand_on, job.again())  # outside the job, whose steps no longer fit
 
     def _attempt(self, job: Job) -> list[Job]:
         try:
             return self._work(job)
         except Exception as error:
-            log.warning("%s: %s", job.key, error, exc_info=not isinstance(error, GatecrewError))
+            log.warning("%s", error, exc_info=not isinstance(error, GatecrewError))
             # A comment goes unanswered at worst. Anything else could leave a check pending.
             is_passing = isinstance(error, OutageError | OSError)
             return job.again(error) if is_passing or job.name not in ("attend", "inquiry") else []
@@ -104,7 +122,7 @@ class Jobs:
     def _work(self, job: Job) -> list[Job]:
         match job.name:
             case "turn":
-                return turn(self._services, job, partial(self._bench, job.key))
+                return turn(self._services, job, partial(self._bench, job.key, job.delivery))
             case "deadline":
                 return [job.but(name="turn", delay=0)]
             case "relay":
@@ -113,8 +131,9 @@ class Jobs:
                 return self._attend(job, EVENT.validate_python(job.event))
             case "inquiry":
                 asked = EVENT.validate_python(job.event)
-                bench = self._bench(job.key, asked.origin, job.delivery)
+                bench = self._bench(job.key, job.delivery, asked.origin, job.delivery)
                 inquiries.answer(self._services, asked, bench)
+                log.info("The inquiry has had its reply.")
                 return []
 
     def _relay(self, job: Job, signal: Signal) -> bool:
@@ -147,12 +166,23 @@ class Jobs:
             options["workflow_id"] = digest(cause, str(number))
             self._client.enqueue_in_transaction(connection, options, job.model_dump(mode="json"))
 
-    def _bench(self, key: str, origin: Origin, inquiry: str | None = None) -> Bench:
+    def _bench(self, key: str, delivery: str, origin: Origin, inquiry: str | None = None) -> Bench:
         scope = (key, origin.model_dump(mode="json"), inquiry)
         durable = Checkpoints(
-            lambda each: DBOS.start_workflow(self._agent, *scope, each.model_dump(mode="json"))
+            lambda each: DBOS.start_workflow(
+                self._agent, *scope, each.model_dump(mode="json"), delivery
+            )
         )
-        return bench_for(self._services, durable, key, origin, inquiry)
+        bench = bench_for(self._services, durable, key, origin, inquiry)
+        return replace(bench, model=CountedModel(bench.model))
+
+
+def _logged_agent(bench: Bench, delegation: Delegation) -> Report:
+    with concerning(run=delegation.limits.account.run):
+        log.info("The %s begins.", delegation.role)
+        report = run_agent(bench, delegation)
+        log.info("The %s has %s.", delegation.role, "given up" if report.failure else "reported")
+    return report
 
 
 def _jobs_for(key: str, delivery: str, event: Event | Signal) -> Iterator[Job]:
@@ -184,11 +214,11 @@ def running_jobs(services: Services) -> Iterator[Jobs]:
             "log_level": "WARNING",
         }
     )
-    try:
+    with ExitStack() as afterwards:
+        afterwards.callback(DBOS.destroy, destroy_registry=True)
         jobs = Jobs(services)
+        afterwards.callback(jobs.brake.abandon)
         services.worker.report()  # before it holds a job, or another would take that over
         DBOS.launch()
         queues.register()
         yield jobs
-    finally:
-        DBOS.destroy(destroy_registry=True)

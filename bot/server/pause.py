@@ -2,6 +2,9 @@
 
 import logging
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 
 from bot.store.database import Engine
@@ -26,6 +29,10 @@ def set_paused(database: Engine, paused: bool) -> None:
     log.info("All work is paused." if paused else "Work goes on.")
 
 
+class Abandoned(BaseException):
+    """The server stopped during a pause. The job stays unfinished, for the next one."""
+
+
 class Brake:
     """Where one process's jobs wait out a pause."""
 
@@ -35,15 +42,28 @@ class Brake:
         self._front = threading.Lock()  # only the first in line keeps asking the database
         self._is_abandoned = threading.Event()
 
-    def wait(self) -> bool:
-        """False if the process has stopped taking jobs meanwhile."""
+    @contextmanager
+    def fitted(self) -> Iterator[None]:
+        """To the job that this thread is running."""
+        before = BRAKE.set(self)
+        try:
+            yield
+        finally:
+            BRAKE.reset(before)
+
+    def wait(self) -> None:
         if not is_paused(self._database):
-            return True
+            return
+        log.info("This job waits, since all work is paused.")
         with self._front:
             self.waits += 1
             while not self._is_abandoned.is_set() and is_paused(self._database):
                 self._is_abandoned.wait(SECONDS_BETWEEN_LOOKS)
-        return not self._is_abandoned.is_set()
+        if self._is_abandoned.is_set():
+            raise Abandoned
 
     def abandon(self) -> None:
         self._is_abandoned.set()
+
+
+BRAKE: ContextVar[Brake] = ContextVar("brake")
