@@ -216,10 +216,12 @@ def _command(failure: int = NO_VERDICT) -> Iterator["Settings"]:
         if not shutil.which("git"):
             raise GatecrewError("git is not on the PATH. Install it.")
         from bot.cli.settings import read_settings
+        from bot.cli.wiring import share_trust_store
         from bot.core.secrets import keep_secret
         from bot.workspace.process import forget_inherited_repository
 
         forget_inherited_repository()
+        share_trust_store()
         keep_secret((settings := read_settings()).secrets)
         yield settings
     except (GatecrewError, OSError) as error:

@@ -5,12 +5,13 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import NoReturn
 
 from bot.agents.bench import Model
-from bot.cli.credentials import private_key, webhook_secret
+from bot.cli.credentials import private_key, require_whole, webhook_secret
 from bot.cli.data_folder import database_address, own_folder, sqlite_file
+from bot.cli.first_run import app_created
 from bot.cli.logs import configure_logging
 from bot.cli.password import password_of
 from bot.cli.settings import Settings, required
@@ -18,6 +19,7 @@ from bot.cli.wiring import connect_model, make_sandbox
 from bot.core.errors import GatecrewError
 from bot.core.text import counted
 from bot.github.app import App
+from bot.server.door import listening
 from bot.server.fleet import Worker
 from bot.server.services import Services
 from bot.server.serving import Server, drain, running_server, running_worker
@@ -31,10 +33,18 @@ DRAIN_SECONDS = 60
 
 
 def serve_until_stopped(settings: Settings, host: str, port: int) -> None:
-    secret, stopping = webhook_secret(settings), _prepare_process(settings)
+    if settings.has_app:
+        require_whole(settings)
+    model, sandbox = connect_model(settings), make_sandbox(settings)
+    stopping = _prepare_process(settings)
+    # Bound before any job starts, so that a server which cannot listen does no work.
     with (
-        _services(settings, make_sandbox(settings)) as services,
-        running_server(services, secret, password_of(settings), host, port) as server,
+        listening(host, port) as door,
+        nullcontext(settings)
+        if settings.has_app
+        else app_created(settings, door, stopping) as ready,
+        _services(ready, sandbox, model) as services,
+        running_server(services, webhook_secret(ready), password_of(ready), door) as server,
     ):
         log.info("Taking webhooks at %s/webhook", server.url)
         _work_until(stopping, services)
@@ -58,10 +68,9 @@ def started(
 ) -> Iterator[Server]:
     """A server within this process, which goes on afterwards."""
     with (
+        listening(host, port) as door,
         _services(settings, sandbox, model) as services,
-        running_server(
-            services, webhook_secret(settings), password_of(settings), host, port
-        ) as server,
+        running_server(services, webhook_secret(settings), password_of(settings), door) as server,
     ):
         yield server
 
@@ -69,9 +78,8 @@ def started(
 def _prepare_process(settings: Settings) -> threading.Event:
     """The first signal sets the event. A second ends the process at once, which loses nothing."""
     password = parse_address(database_address(settings)).password
-    configure_logging(
-        [*settings.secrets, private_key(settings), password or ""], settings.log_format
-    )
+    key = private_key(settings) if settings.private_key else ""
+    configure_logging([*settings.secrets, key, password or ""], settings.log_format)
     stopping = threading.Event()
     for signal_number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(

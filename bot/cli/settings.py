@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, TypeAdapter, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bot.core.budget import Cap
@@ -64,6 +64,18 @@ class Settings(BaseSettings):
         return self.home.expanduser().resolve()
 
     @property
+    def app_file(self) -> Path:
+        """Where the first run keeps the App that it has created."""
+        return self.data_folder / "app.json"
+
+    @property
+    def has_app(self) -> bool:
+        """Whether any of its credentials is there."""
+        return any(
+            each is not None for each in (self.app_id, self.private_key, self.webhook_secret)
+        )
+
+    @property
     def policy(self) -> Policy:
         return self.policy_with(patience=SERVER_PATIENCE_SECONDS)
 
@@ -98,9 +110,29 @@ class Settings(BaseSettings):
 
 def read_settings() -> Settings:
     try:
-        return Settings()
+        given = Settings()
     except ValidationError as error:
         raise GatecrewError(f"Correct this in the environment. {explain(error)}") from None
+    try:
+        return _with_stored_app(given)
+    except (FileNotFoundError, NotADirectoryError):
+        return given
+    except OSError as error:
+        raise GatecrewError(
+            f"{given.app_file} cannot be read ({error.strerror}). "
+            "Run Gatecrew as its owner, or set GATECREW_HOME."
+        ) from None
+    except ValidationError as error:
+        raise GatecrewError(f"Correct or restore {given.app_file}. {explain(error)}") from None
+
+
+def _with_stored_app(given: Settings) -> Settings:
+    """The environment wins. If it names another App, nothing of the stored one applies."""
+    stored = TypeAdapter(dict[str, str]).validate_json(given.app_file.read_bytes())
+    if given.app_id not in (None, stored.get("GATECREW_APP_ID")):
+        return given
+    overrides = given.model_dump(by_alias=True, exclude_unset=True)
+    return Settings(**(stored | overrides))
 
 
 def required(value: SecretStr | str | None, name: str, what: str) -> str:

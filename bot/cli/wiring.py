@@ -6,6 +6,7 @@ from pathlib import Path
 from bot.agents.bench import Model
 from bot.cli.settings import Settings, required
 from bot.core.caps import GB, Caps
+from bot.core.errors import GatecrewError
 from bot.core.registries import listed
 from bot.workspace.sandbox import Bubblewrap
 
@@ -36,3 +37,13 @@ def make_sandbox(settings: Settings) -> Bubblewrap:
 def private_folder(settings: Settings) -> Path:
     settings.data_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return settings.data_folder
+
+
+def share_trust_store() -> None:
+    """OpenSSL reads SSL_CERT_FILE, but requests and git each have names of their own for it."""
+    if not (file := os.environ.get("SSL_CERT_FILE")):
+        return
+    if not Path(file).is_file():
+        raise GatecrewError(f"SSL_CERT_FILE names {file}, which is no file. Correct or unset it.")
+    for name in ("REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO", "GIT_PROXY_SSL_CAINFO"):
+        os.environ[name] = os.environ.get(name) or str(Path(file).absolute())

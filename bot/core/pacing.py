@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
-RequestKind = Literal["read", "edit", "create"]
+RequestKind = Literal["read", "edit", "create", "spare"]  # the last creates what can wait
 
 
 class Sent(NamedTuple):
@@ -21,9 +21,12 @@ class Limit:
 
 # A little under GitHub's 900, 80 and 500: it counts a request on arrival, and by its own clock.
 LIMITS = (
-    Limit(850, 60, {"read": 1, "edit": 5, "create": 5}),
-    Limit(75, 60, {"create": 1}),
-    Limit(490, 3600, {"create": 1}),
+    Limit(850, 60, {"read": 1, "edit": 5, "create": 5, "spare": 5}),
+    Limit(75, 60, {"create": 1, "spare": 1}),
+    Limit(490, 3600, {"create": 1, "spare": 1}),
+    # Our own, which leave the greater part of those to reviews.
+    Limit(25, 60, {"spare": 1}),
+    Limit(150, 3600, {"spare": 1}),
 )
 # A job that was put off repeats its step. Woken for one free place, it could spend that on the
 # repeat each time, and never get further.

@@ -36,7 +36,16 @@ class CheckEnded(RefHappening):
     app: int | None  # whose check it was; a commit status has none
 
 
+class Installed(RefHappening):
+    """On several repositories at once, of which `origin` is the first. It concerns no commit."""
+
+    kind: Literal["installed"] = "installed"
+    head: str = ""
+    others: tuple[Origin, ...]
+    at: datetime
+
+
 Signal = Annotated[
-    RerunPressed | GroupQueued | BranchPushed | CheckEnded, Field(discriminator="kind")
+    RerunPressed | GroupQueued | BranchPushed | CheckEnded | Installed, Field(discriminator="kind")
 ]
 SIGNAL: TypeAdapter[Signal] = TypeAdapter(Signal)

@@ -2,6 +2,7 @@
 
 from bot.core import events
 from bot.core.events import Commanded
+from bot.core.labels import FOR_PEOPLE
 from bot.flows.paging import joined
 
 _COMMANDS = {
@@ -17,14 +18,6 @@ _COMMANDS = {
     "research TOPIC": "Write a report, with its sources.",
     "help": "Show this table.",
 }
-_LABELS = {
-    events.FEATURE_LABEL: "Build the issue. Take it off to stop.",
-    events.QUICK_LABEL: "Build it with no spec or design.",
-    events.FULL_LABEL: "Build it with a spec, a design and tasks.",
-    events.PLAN_LABEL: "Wait for approval of the documents.",
-    events.FIX_LABEL: "Push fixes to the pull request.",
-    events.SKIP_LABEL: "Pass the check, for this commit only.",
-}
 
 
 def marker(event: Commanded) -> str:
@@ -36,7 +29,7 @@ def table(own_login: str) -> str:
         "| Comment or label | What it does |",
         "|---|---|",
         *(f"| `/gatecrew {usage}` | {effect} |" for usage, effect in _COMMANDS.items()),
-        *(f"| label `{label}` | {effect} |" for label, effect in _LABELS.items()),
+        *(f"| label `{label}` | {effect} |" for label, _, effect in FOR_PEOPLE),
     )
     return joined(
         f"Open a comment with one of these commands; `@{own_login.removesuffix('[bot]')}` works in "

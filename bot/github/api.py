@@ -11,6 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from github import Auth, Github, GithubException
 from requests import RequestException, Response, Session
+from requests.exceptions import ProxyError, SSLError
 from requests.utils import parse_header_links
 
 from bot.core.access import RepositoryAccess
@@ -65,6 +66,10 @@ class Api:
 
     def send(self, method: str, path: str, **body: object) -> Any:
         return self._request(method, path, input=body or None)[1]
+
+    def create_at_leisure(self, path: str, **body: object) -> Any:
+        """For what can wait, and so must leave most of the rate limit to all else."""
+        return self._request("POST", path, kind="spare", input=body)[1]
 
     def pages(self, path: str, within: str | None = None, **query: object) -> Iterator[Json]:
         """Some lists come in an object, `within` one of its fields."""
@@ -143,8 +148,10 @@ class Api:
         if kind != "read":
             self._check_ownership()
 
-    def _request(self, method: str, path: str, **options: Any) -> tuple[Json, Any]:
-        self._admit(kind_of(method, path))
+    def _request(
+        self, method: str, path: str, kind: RequestKind | None = None, **options: Any
+    ) -> tuple[Json, Any]:
+        self._admit(kind or kind_of(method, path))
         requester, data = self._client.requester, None
         with self._explained(f"{method} {path}"):
             status, headers, text = requester.requestJson(method, path, **options)
@@ -163,7 +170,7 @@ class Api:
         try:
             yield
         except RequestException as error:
-            raise OutageError(f"GitHub could not be reached ({type(error).__name__}).") from None
+            raise OutageError(_unreachable(error)) from None
         except GithubException as error:
             self._throttle.note_refusal(error)
             status = error.status
@@ -177,6 +184,15 @@ class Api:
                 raise OutageError(message) from None
             advice = {401: " Check the App's id and key.", 403: " Check the App's permissions."}
             raise RefusedError(status, message + advice.get(status, "")) from None
+
+
+def _unreachable(error: RequestException) -> str:
+    """The error's own words are left out, as they may hold a signed address."""
+    advice = {
+        SSLError: " If a private CA signs its certificate, set SSL_CERT_FILE.",
+        ProxyError: " Check HTTPS_PROXY and NO_PROXY.",
+    }
+    return f"GitHub could not be reached ({type(error).__name__}).{advice.get(type(error), '')}"
 
 
 def _end_of(download: Response, limit: int) -> str:

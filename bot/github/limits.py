@@ -1,5 +1,6 @@
 """Keeping to GitHub's rate limits: those that it publishes, and any that it reports."""
 
+import re
 import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -14,6 +15,7 @@ from bot.core.values import Json
 
 UNSPECIFIED_WAIT = 60
 LONGEST_WAIT = 3600  # no limit has a longer window
+_LABELLING = re.compile(r"/issues/\d+/labels$")
 
 
 class Throttle:
@@ -50,7 +52,7 @@ def kind_of(method: str, path: str) -> RequestKind:
     """GitHub does not list what counts as content, so all that makes something new does."""
     if method == "GET":
         return "read"
-    is_new = method == "POST" and path.startswith("/repos/") and not path.endswith("/labels")
+    is_new = method == "POST" and path.startswith("/repos/") and not _LABELLING.search(path)
     return "create" if is_new else "edit"
 
 

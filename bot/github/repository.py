@@ -14,6 +14,7 @@ from bot.core.links import MAX_LINKED_ISSUES, issue_references
 from bot.core.values import Json, Request
 from bot.github.api import RefusedError
 from bot.github.app import Caller
+from bot.github.labels import provide
 from bot.github.posts import OwnPosts
 from bot.github.records import (
     GHOST,
@@ -163,6 +164,7 @@ class GitHubRepository:
     def set_label(self, number: int, label: str, *, present: bool) -> None:
         path = f"{self.root}/issues/{number}/labels"
         if present:
+            provide(self.api, self.root, label)
             self.api.send("POST", path, labels=[label])
         else:
             with _unless_absent():

@@ -141,6 +141,21 @@ def _on_push(_name: str, payload: Json) -> Signal | None:
     return signals.BranchPushed(**_source(payload), head=payload["after"], branch=branch)
 
 
+def _on_installation(name: str, payload: Json) -> Signal | None:
+    listed = payload.get("repositories" if name == "installation" else "repositories_added")
+    if payload["action"] not in ("created", "added") or not listed:
+        return None
+    # The newest are the likeliest to be in use. They are named in brief, which does for the API.
+    first, *others = (
+        _origin({**payload, "repository": {**each, "clone_url": "", "default_branch": ""}})
+        for each in sorted(listed, key=lambda each: -each["id"])
+    )
+    sender = payload["sender"]["login"]
+    return signals.Installed(
+        origin=first, others=tuple(others), sender=sender, at=datetime.now(UTC)
+    )
+
+
 _PARSERS: dict[str, Callable[[str, Json], Event | Signal | None]] = {
     "issues": _on_conversation,
     "pull_request": _on_conversation,
@@ -152,6 +167,8 @@ _PARSERS: dict[str, Callable[[str, Json], Event | Signal | None]] = {
     "check_suite": _on_check,
     "merge_group": _on_merge_group,
     "push": _on_push,
+    "installation": _on_installation,
+    "installation_repositories": _on_installation,
 }
 
 

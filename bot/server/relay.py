@@ -11,10 +11,11 @@ from bot.analysis.project import is_advisory
 from bot.core.errors import GatecrewError
 from bot.core.events import BaseMoved, ChecksChanged, Event, Rerun
 from bot.core.run import Run
-from bot.core.signals import BranchPushed, CheckEnded, GroupQueued, RerunPressed, Signal
+from bot.core.signals import BranchPushed, CheckEnded, GroupQueued, Installed, RerunPressed, Signal
 from bot.core.values import Json
 from bot.flows.merge_queue import MergeQueue
 from bot.github.repository import GitHubRepository
+from bot.server.labelling import offer_labels
 from bot.server.services import Services
 from bot.store.inbox import Inbox
 from bot.store.runs import Runs
@@ -30,6 +31,9 @@ class Relay:
 
     def answer(self, signal: Signal) -> bool:
         """False if it has to be asked again later."""
+        if isinstance(signal, Installed):
+            offer_labels(self.services, signal)
+            return True
         with self.services.github(signal.origin) as github:
             match signal:
                 case GroupQueued(head=head, branch=branch):

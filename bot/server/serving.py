@@ -1,28 +1,21 @@
 """The whole server: the job workers, and Flask under waitress in front of them."""
 
-import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from dbos import DBOS
-from flask import Flask
-from waitress import wasyncore
-from waitress.server import create_server
 
-from bot.core.errors import GatecrewError
 from bot.server import missed, retention
 from bot.server.chores import repeated
+from bot.server.door import Door
 from bot.server.draining import STEPS
 from bot.server.fleet import HEARTBEAT_SECONDS
 from bot.server.jobs import Jobs, running_jobs
-from bot.server.pages.crowding import PAGE_THREADS
 from bot.server.services import Services
-from bot.server.spooling import Channel
-from bot.server.web import MAX_BODY_BYTES, create_app
+from bot.server.web import create_app
 
 _HOUR = 3600
 
@@ -45,17 +38,13 @@ def running_worker(services: Services) -> Iterator[Jobs]:
 
 
 @contextmanager
-def running_server(
-    services: Services, secret: str, password: str, host: str, port: int
-) -> Iterator[Server]:
-    # Bound before any job starts, so that a server which cannot listen does no work.
+def running_server(services: Services, secret: str, password: str, door: Door) -> Iterator[Server]:
     with (
-        _bound(host, port) as listener,
         running_worker(services) as jobs,
-        _answering(create_app(services, jobs, secret, password), listener),
+        door.answering(create_app(services, jobs, secret, password)),
         repeated("The search for missed deliveries", 300, partial(missed.recover, services)),
     ):
-        yield Server(f"http://{host}:{listener.getsockname()[1]}", jobs)
+        yield Server(door.url, jobs)
 
 
 def drain(services: Services, seconds: float) -> int:
@@ -66,39 +55,3 @@ def drain(services: Services, seconds: float) -> int:
     unfinished = STEPS.close(seconds)
     services.worker.retire()
     return unfinished
-
-
-def _bound(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
-    except OSError as error:
-        raise GatecrewError(
-            f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --host or --port."
-        ) from None
-
-
-@contextmanager
-def _answering(app: Flask, listener: socket.socket) -> Iterator[None]:
-    channels: dict[int, Any] = {}
-    server: Any = create_server(
-        app,
-        map=channels,
-        sockets=[listener],
-        threads=4 + PAGE_THREADS,  # webhooks always have four, and one write lock to share
-        max_request_body_size=MAX_BODY_BYTES,
-        # By default a hundred idle connections shut every webhook out for two minutes.
-        connection_limit=500,
-        channel_timeout=15,
-        cleanup_interval=5,
-        asyncore_use_poll=True,
-    )
-    server.channel_class = Channel
-    thread = threading.Thread(target=server.run, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        server.task_dispatcher.shutdown()
-        server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
-        thread.join()

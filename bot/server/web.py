@@ -20,6 +20,7 @@ from bot.server.pages.frame import framed_app
 from bot.server.pages.login import FOR_ANYONE, Login
 from bot.server.pages.views import pages
 from bot.server.services import Services
+from bot.server.setup.installing import last_steps
 from bot.store.database import DATABASE_FAULTS, cause_of
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,7 @@ def create_app(services: Services, jobs: Jobs, secret: str, password: str) -> Fl
     limit_pages(app)
     Login(services, password).protect(app)
     app.register_blueprint(pages(services))
+    app.register_blueprint(last_steps(services.app))
 
     @app.post("/webhook")
     def webhook() -> tuple[dict[str, str], int]:

@@ -1,0 +1,1 @@
+"""The first run: creating the App, installing it, and a first label."""
