@@ -39,7 +39,7 @@ def test_a_review_is_counted_from_its_delivery_to_its_result(world, cast, launch
     cast.reviewer.approves()
     world.deliver("ping", b"{}", **{"X-Hub-Signature-256": "sha256=0"})
     pull = opened(world)
-    wait_until(lambda: pull.check.conclusion)
+    wait_until(lambda: pull.check and pull.check.conclusion)
     world.hub.flush()
 
     seen = scrape(world)
