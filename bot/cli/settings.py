@@ -3,20 +3,28 @@
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
-from pydantic import Field, SecretStr, TypeAdapter, ValidationError
+from pydantic import AfterValidator, Field, SecretStr, TypeAdapter, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bot.core.budget import Cap
 from bot.core.config import DEFAULT_MODEL, ModelName, Policy
 from bot.core.errors import GatecrewError
 from bot.core.patience import Patience
+from bot.core.registries import destination
 from bot.core.values import RoleName, explain
 from bot.model.prices import read_prices
 
 SERVER_PATIENCE_SECONDS = 900
 
+
+def _with_a_host(address: str) -> str:
+    if not destination(address):
+        raise ValueError("must be a web address, such as https://host.example:8443")
+    return address
+
+
 Dollars = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-WebAddress = Annotated[str, Field(pattern=r"^https?://")]
+WebAddress = Annotated[str, Field(pattern=r"^https?://"), AfterValidator(_with_a_host)]
 
 
 class Settings(BaseSettings):
@@ -128,7 +136,8 @@ def read_settings() -> Settings:
 
 def _with_stored_app(given: Settings) -> Settings:
     """The environment wins. If it names another App, nothing of the stored one applies."""
-    stored = TypeAdapter(dict[str, str]).validate_json(given.app_file.read_bytes())
+    text = given.app_file.read_text(encoding="utf-8-sig", errors="replace")
+    stored = TypeAdapter(dict[str, str]).validate_json(text)
     if given.app_id not in (None, stored.get("GATECREW_APP_ID")):
         return given
     overrides = given.model_dump(by_alias=True, exclude_unset=True)

@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 from bot.cli.main import app
 from bot.github.manifest import EVENTS, PERMISSIONS
 from tests.contract import descriptions
+from tests.pages.conftest import browser  # noqa: F401
 from tests.support.cast import priced
 from tests.support.newcomer import Newcomer
 from tests.support.world import wait_until
@@ -54,6 +55,26 @@ def test_from_the_link_to_a_first_review(first_run, bare_hub, cast, tmp_path):
     server.terminate()
     assert server.wait(90) == 0
     first_run(GATECREW_GITHUB_URL="").logs("Taking webhooks")
+
+
+def test_a_browser_is_let_through_every_step(first_run, browser):  # noqa: F811
+    server, page = first_run(), browser.new_page(viewport={"width": 360, "height": 740})
+    page.goto(link := server.links[0])
+    page.get_by_label("Public address").fill(urljoin(link, "/"))
+    page.get_by_label("For my own account").check()
+    page.get_by_label("Name of the App").fill('My "<b>Crew')
+    page.get_by_text("Continue").click()
+    assert page.inner_text("h1") == 'Create My "<b>Crew'
+    page.get_by_text("Create it on GitHub").click()
+    password = page.inner_text("#password")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+    server.logs("Taking webhooks")
+    page.get_by_text("Choose repositories on GitHub").click()
+    page.get_by_role("button", name="Install").click()
+    page.fill("[name=password]", password)
+    page.keyboard.press("Enter")
+    page.get_by_text("Give it something to do").wait_for()
 
 
 def test_each_stumble_loses_nothing_and_says_what_to_do(first_run, bare_hub, tmp_path):
@@ -104,6 +125,7 @@ def test_each_stumble_loses_nothing_and_says_what_to_do(first_run, bare_hub, tmp
         ({"GATECREW_APP_ID": "1"}, "GATECREW_PRIVATE_KEY and GATECREW_WEBHOOK_SECRET are not set"),
         ({"GATECREW_HOME": f"{__file__}/home"}, "credentials cannot be stored"),
         ({"GATECREW_CRITIC_MODEL": "claude-unpriced"}, "GATECREW_CRITIC_MODEL"),
+        ({"GATECREW_GITHUB_URL": "http://127.0.0.1:abc"}, "must be a web address"),
         ({"SSL_CERT_FILE": "/no/such.pem"}, "SSL_CERT_FILE names /no/such.pem"),
     ],
 )
