@@ -6,6 +6,9 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 from pydantic import SecretStr
 from werkzeug import Response
 
+from bot.cli.credentials import store
+from bot.cli.settings import read_settings
+from bot.core.new_app import CreatedApp
 from bot.simulator.loopback import serving
 
 ASKED = {"Permissions", "Events", "Installation", "Webhook", "Deliveries"}
@@ -33,6 +36,19 @@ def test_before_any_delivery_the_secret_is_called_untried(doctor, hub):
     assert ASKED - set(report.said("ok")) == {"Deliveries"}
     assert "untried" in report.said("skipped")["Deliveries"]
     assert {exchange.method for exchange in hub.exchanges} == {"GET"}
+
+
+def test_the_app_that_set_up_stored_is_the_one_that_is_checked(doctor, hub, monkeypatch):
+    secrets = {"private_key": hub.private_key, "webhook_secret": hub.webhook_secret}
+    created = CreatedApp(id=hub.app_id, name="Gatecrew", page=hub.url, **secrets)
+    store(read_settings(), created, hub.url)
+    for name in ("APP_ID", "PRIVATE_KEY", "WEBHOOK_SECRET"):
+        monkeypatch.delenv(f"GATECREW_{name}")
+
+    report = doctor()
+
+    assert report.status == 0
+    assert {"Credentials", "App", "Permissions"} <= set(report.said("ok"))
 
 
 def test_a_wrong_secret_is_named_and_then_mended_beside_a_running_server(doctor, world):

@@ -31,6 +31,12 @@ def test_a_variable_that_cannot_be_read_is_a_failure(doctor):
     assert "GATECREW_DAILY_BUDGET" in report.output
 
 
+def test_a_host_without_git(doctor, tmp_path):
+    report = doctor(PATH=str(tmp_path))
+
+    assert (report.status, "git is not on the PATH" in report.output) == (1, True)
+
+
 @pytest.mark.parametrize(
     ("key", "remedy"),
     [("", "Claude Console"), ("wrong-Xq81", "Check ANTHROPIC_API_KEY"), ("Xq81…", "Copy it again")],

@@ -34,7 +34,7 @@ _NOT_GITHUB = (
 
 
 def app_checks(settings: Settings) -> Iterator[Check]:
-    if not (settings.app_id or settings.private_key or settings.webhook_secret):
+    if not settings.has_app:
         yield Check("App", "skipped", _NO_APP)
         return
     secret = yield from attempt("Credentials", lambda: webhook_secret(settings))
