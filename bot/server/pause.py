@@ -5,27 +5,29 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from bot.store.database import Engine
+from bot.store.database import Engine, now
 from bot.store.marks import Marks
 
 log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_LOOKS = 1
 _MARK = "paused until"
-_FURTHER_NOTICE = datetime(9999, 1, 1)
+_FURTHER_NOTICE = datetime(9999, 1, 1)  # and so never old enough to be swept
 
 
 def is_paused(database: Engine) -> bool:
-    return Marks(database).get(_MARK) is not None
+    return Marks(database).get(_MARK) == _FURTHER_NOTICE
+
+
+def was_paused_within(database: Engine, period: timedelta) -> bool:
+    until = Marks(database).get(_MARK)
+    return until is not None and until > now() - period
 
 
 def set_paused(database: Engine, paused: bool) -> None:
-    if paused:
-        Marks(database).set(_MARK, _FURTHER_NOTICE)
-    else:
-        Marks(database).clear(_MARK)
+    Marks(database).set(_MARK, _FURTHER_NOTICE if paused else now())
     log.info("All work is paused." if paused else "Work goes on.")
 
 

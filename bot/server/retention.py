@@ -5,6 +5,7 @@ from typing import get_args
 
 from dbos import DBOS
 
+from bot.server.pause import was_paused_within
 from bot.server.queues import UNFINISHED, Job, JobName
 from bot.server.services import Services
 from bot.store.database import now
@@ -13,6 +14,7 @@ from bot.workspace import upkeep
 
 JOBS_KEPT_FOR = timedelta(days=7)
 JOBS_AT_ONCE = 50  # each may hold megabytes of transcript
+_LONGEST_JOB = timedelta(hours=6)
 _FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
@@ -30,6 +32,8 @@ def sweep_database(services: Services) -> None:
 
 def sweep_disk(services: Services) -> None:
     """Other processes' folders too, since one that has stopped may never start again."""
+    if was_paused_within(services.database, _LONGEST_JOB):
+        return  # the files of a job that was held look abandoned, and are not
     for pattern in ("repositories", "checkouts", "workers/*/repositories"):
         for parent in services.home.glob(pattern):
             upkeep.sweep(parent)

@@ -50,7 +50,8 @@ def test_a_review_is_counted_from_its_delivery_to_its_result(world, cast, launch
     assert seen["ack_seconds_count"] == seen["ack_seconds_bucket +Inf"] == answered
     assert (seen["model_calls_total answered"], seen["model_calls_total outage"]) == (2, 1)
     assert seen["github_requests_total create"] >= 2  # the check and the review
-    assert (seen["runs success"], seen["workers"], seen["paused"]) == (1, 1, 0)
+    assert (seen["runs success"], seen["paused"]) == (1, 0)
+    assert seen["workers"] in (1, 2)  # on PostgreSQL, the world's own server may still hold a lease
     assert seen["spend_usd"] > 0
 
 

@@ -1,12 +1,15 @@
 """The switch that pauses everything."""
 
+import os
 import time
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
 from bot.flows.on_github import GitHubPublisher
 from bot.server.pause import is_paused, set_paused
+from bot.server.retention import sweep_disk
 from bot.simulator.model.replies import call
 from bot.store.database import now, open_database
 from bot.store.retention import forget
@@ -106,3 +109,16 @@ def test_the_retention_sweep_leaves_it_paused(tmp_path):
     forget(database, now() + timedelta(days=36500), awaited=())
 
     assert is_paused(database)
+
+
+@pytest.mark.parametrize("switches", [[], [True], [True, False]])
+def test_a_held_job_s_files_are_not_taken_for_abandoned(tmp_path, switches):
+    database = open_database(f"sqlite:///{tmp_path / 'gatecrew.db'}")
+    (files := tmp_path / "repositories/1/scratch/job").mkdir(parents=True)
+    os.utime(files, (0, 0))
+    for paused in switches:
+        set_paused(database, paused)
+
+    sweep_disk(SimpleNamespace(home=tmp_path, database=database))
+
+    assert files.exists() == bool(switches)
