@@ -8,10 +8,10 @@ from github import Auth
 
 from bot.core.errors import GatecrewError
 from bot.core.events import Origin
-from bot.core.pacing import RequestKind
 from bot.github.api import Api, RefusedError
 from bot.github.app import Identity
 from bot.github.limits import Throttle
+from bot.github.unpaced import Unpaced
 
 _NO_INSTALLATION = _NO_APP = 0
 
@@ -72,17 +72,4 @@ class TokenHolder:
 
     def _api(self) -> Api:
         auth = Auth.Token(self.token) if self.token else None
-        return Api(self.url, auth, Throttle(_Unpaced(), _NO_INSTALLATION))
-
-
-class _Unpaced:
-    """One review makes a handful of requests, and ends at the first that a limit refuses."""
-
-    def admit(self, installation: int, kind: RequestKind) -> float:
-        return 0
-
-    def hold_off(self, installation: int, seconds: float) -> None:
-        pass
-
-    def held_for(self, installation: int) -> float:
-        return 0
+        return Api(self.url, auth, Throttle(Unpaced(), _NO_INSTALLATION))
