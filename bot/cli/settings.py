@@ -11,7 +11,7 @@ from bot.core.config import DEFAULT_MODEL, ModelName, Policy
 from bot.core.errors import GatecrewError
 from bot.core.patience import Patience
 from bot.core.registries import destination
-from bot.core.values import RoleName, explain
+from bot.core.values import Json, RoleName, explain
 from bot.model.prices import read_prices
 
 SERVER_PATIENCE_SECONDS = 900
@@ -137,7 +137,7 @@ def read_settings() -> Settings:
 def _with_stored_app(given: Settings) -> Settings:
     """The environment wins. If it names another App, nothing of the stored one applies."""
     text = given.app_file.read_text(encoding="utf-8-sig", errors="replace")
-    stored = TypeAdapter(dict[str, str]).validate_json(text)
+    stored: Json = TypeAdapter(dict[str, str]).validate_json(text)
     if given.app_id not in (None, stored.get("GATECREW_APP_ID")):
         return given
     overrides = given.model_dump(by_alias=True, exclude_unset=True)

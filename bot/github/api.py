@@ -188,7 +188,7 @@ class Api:
 
 def _unreachable(error: RequestException) -> str:
     """The error's own words are left out, as they may hold a signed address."""
-    advice = {
+    advice: dict[type, str] = {
         SSLError: " If a private CA signs its certificate, set SSL_CERT_FILE.",
         ProxyError: " Check HTTPS_PROXY and NO_PROXY.",
     }

@@ -46,6 +46,8 @@ def test_with_our_label_or_command_in_them_they_become_the_right_events(examples
 
     changes = ("opened", "reopened", "ready_for_review", "synchronize", "closed")
     assert events == {
+        ("installation", "created", "installed"),
+        ("installation_repositories", "added", "installed"),
         ("issues", "labeled", "feature_labelled"),
         ("issue_comment", "created", "commanded"),
         ("issues", "unlabeled", "issue_withdrawn"),
