@@ -1,4 +1,5 @@
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -20,9 +21,12 @@ def owner(world):
 
 
 @pytest.fixture
-def browser():
+def open_browser():
+    """Call it once the work has settled: DBOS refuses calls from within its event loop."""
     if not (chromium := shutil.which("chromium")):
         pytest.skip("Chromium is not installed.")
     offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=offline)
+    with ExitStack() as stack:
+        yield lambda: stack.enter_context(sync_playwright()).chromium.launch(
+            executable_path=chromium, args=offline
+        )

@@ -3,21 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from itertools import groupby
 from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from bot.core import wording
-from bot.core.findings import Finding
+from bot.core.findings import Finding, in_order
 from bot.core.gates import Gate
 from bot.core.overview import Listing
 from bot.core.run import Cause, Run
 from bot.core.score import Score
-from bot.core.subjects import CHANGE, QUALITY
+from bot.core.subjects import CHANGE, QUALITY, is_task
 from bot.core.text import counted, dollars
 from bot.core.timeline import Stage
+from bot.core.twins import as_one
 from bot.flows.markdown import NEXT_STEPS
 from bot.server.pages.frame import as_text
 
@@ -119,15 +119,23 @@ def subject(run: Run, name: str) -> str:
 
 def chapters(run: Run, stages: Iterable[Stage]) -> list[tuple[str, list[Stage]]]:
     """Stages in a row on one subject. A wait or a person's word stays with what led to it."""
-    title = "Start"
+    made: list[tuple[str, list[Stage]]] = []
+    unjudged: dict[str, list[Stage]] = {}  # a wave's tasks are written at once, and judged in turn
+    current: list[Stage] = []
+    for stage in stages:
+        title = subject(run, stage.subject) if stage.kind in ("work", "gate") else ""
+        if stage.kind == "gate" and title in unjudged:
+            current = unjudged.pop(title)
+        elif not made or (title and (title, current) not in made):
+            made.append((title or "Start", current := []))
+            if stage.kind == "work" and is_task(stage.subject):
+                unjudged[title] = current
+        current.append(stage)
+    return made
 
-    def title_at(stage: Stage) -> str:
-        nonlocal title
-        if stage.kind in ("work", "gate"):
-            title = subject(run, stage.subject)
-        return title
 
-    return [(name, list(alike)) for name, alike in groupby(stages, title_at)]
+def open_findings(run: Run) -> list[Finding]:
+    return in_order(finding for finding in as_one(run.findings) if finding.open)
 
 
 def actor(stage: Stage) -> str:
