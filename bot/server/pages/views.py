@@ -16,8 +16,7 @@ PERIODS = (7, 30, 90)
 
 def pages(services: Services) -> Blueprint:
     blueprint, overview = Blueprint("pages", __name__), Overview(services.database)
-    blueprint.add_app_template_global(words, "words")  # type: ignore[type-var]
-    blueprint.add_app_template_global(charts, "charts")  # type: ignore[type-var]
+    blueprint.record(lambda state: state.app.jinja_env.globals.update(words=words, charts=charts))
 
     @blueprint.app_context_processor
     def lazily() -> dict[str, Any]:

@@ -47,7 +47,9 @@ CAUSES: dict[Cause, str] = {
     "budget": "Spend cap",
     "outage": "Model unavailable",
 }
-_OUTCOMES = {
+_OUTCOMES: dict[str, str] = {
+    **{str(cause): name[0].lower() + name[1:] for cause, name in CAUSES.items()},
+    "ci": CAUSES["ci"],
     "quick": "quick path",
     "full": "full flow",
     "unmeasured": "not measured",
@@ -84,7 +86,8 @@ def duration(seconds: float | None) -> str:
         return ""
     if seconds < 10:
         return f"{max(seconds, 0):.1f} s"
-    parts, left = [], round(seconds)
+    parts: list[str] = []
+    left = round(seconds)
     for unit, size in _UNITS:
         count, left = divmod(left, size)
         if count or parts:
@@ -145,8 +148,7 @@ def actor(stage: Stage) -> str:
 
 
 def outcome(stage: Stage) -> str:
-    known = {**_OUTCOMES, **{cause: name.lower() for cause, name in CAUSES.items()}}
-    return known.get(stage.outcome, stage.outcome)
+    return _OUTCOMES.get(stage.outcome, stage.outcome)
 
 
 def gist(stage: Stage) -> str:
