@@ -27,10 +27,11 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(autouse=True)
-def no_settings_from_outside(monkeypatch):
+def no_settings_from_outside(monkeypatch, tmp_path_factory):
     for name in list(os.environ):
         if name.startswith(("GATECREW_", "ANTHROPIC_")):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("GATECREW_HOME", str(tmp_path_factory.getbasetemp() / "home"))
     monkeypatch.setenv("GATECREW_MODEL_PATIENCE_SECONDS", "0.5")
 
 
