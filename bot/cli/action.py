@@ -56,12 +56,15 @@ def run_action(settings: Settings) -> int:
             holder = runner.holder(runner.github_api_url, posting=True)
             with visiting(settings, holder, address) as review:
                 is_advisory = review.position.advisory
-                if reason := _why_not(review, proposal, runner, settings):
+                reason = _why_not(review, proposal, runner, settings)
+                if reason := reason or _shared_head(review, address):
                     raise GatecrewError(reason)
                 result = review.judge(recalling=True)
                 status = local.report(result, "text")
                 runner.summarise(*_summary(result))
                 review.post()
+                if reason := _shared_head(review, address):  # one may have been opened meanwhile
+                    raise GatecrewError(reason)
         except GatecrewError as error:
             typer.echo(f"gatecrew: {printable(str(error))}", err=True)
             runner.summarise("### Gatecrew stopped", escape(str(error)))
@@ -73,21 +76,41 @@ def run_action(settings: Settings) -> int:
 
 def _why_not(review: PullReview, event: Proposal, runner: Runner, settings: Settings) -> str | None:
     """Each of these fails the job, as GitHub counts a skipped one as passing."""
+    if not review.pull.open:
+        return "This pull request is closed."
     if review.position.proposal != event:
         return "The pull request has changed since this job's event. Only a newer job can pass."
     if review.pull.draft:
         return "This pull request is a draft. It is reviewed once it is marked ready."
-    if not review.pull.from_fork:
-        return None
-    if not settings.anthropic_api_key:
+    if review.pull.from_fork and not settings.anthropic_api_key:
         return (
             "This pull request is from a fork, and its job was given no ANTHROPIC_API_KEY. "
             "A maintainer can review it with `gatecrew review --pr URL --post`."
         )
-    actor = runner.github_triggering_actor
-    if not (actor and review.github.may_write(actor)):
-        return "This pull request is from a fork. Someone with write access can re-run this job."
+    if not _is_let_in(review, runner.github_triggering_actor):
+        return (
+            "This pull request's author, or its fork's owner, has no write access. "
+            "Someone who has can re-run this job."
+        )
     return None
+
+
+def _is_let_in(review: PullReview, actor: str) -> bool:
+    pull, may_write = review.pull, review.github.may_write
+    # A bot is no collaborator, but only one that was installed here can have a branch here.
+    is_a_bots = not pull.from_fork and all(login.endswith("[bot]") for login in pull.owners)
+    return is_a_bots or all(map(may_write, pull.owners)) or bool(actor and may_write(actor))
+
+
+def _shared_head(review: PullReview, address: PullAddress) -> str | None:
+    """A job's result belongs to the commit, so it would pass the other's change unread."""
+    others = set(review.github.open_pulls_at(review.position.span.head)) - {address.number}
+    if not others:
+        return None
+    return (
+        f"Pull request #{min(others)} has this commit too, and would share this job's result. "
+        "Close one of them, or give it a commit of its own, and re-run this job."
+    )
 
 
 def _summary(result: reports.Result) -> Iterator[str]:

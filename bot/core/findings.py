@@ -54,6 +54,7 @@ class Finding(Observation):
     round: int | None = None  # the review that raised it
     posted: bool = False  # whether a review is known to have given its words
     reconsidered_in: int | None = None  # and the last one that looked at it again
+    stood_here: bool = False  # an earlier run raised or held it on the commit under review
     settled_at: str | None = None
     withdrawn: bool = False  # closed as mistaken, as opposed to mended
     dismissal: Decision | None = None

@@ -79,6 +79,12 @@ class Assessment(Value):
             for item in earlier
             if item.id in settled and any(shown.still_fails for shown in item.reproductions)
         ]
+        problems += [
+            f"{item.id} is not settled: no commit has come since it was last found open. Keep it "
+            "open or, if it is mistaken, withdraw it and say why."
+            for item in earlier
+            if item.id in settled and any(x.blocks and x.stood_here for x in (item, *item.also))
+        ]
         held = {item.id for item in self.confirmations if item.status == "open"}
         blocked = any(new.severity == "blocking" for new in self.findings) or any(
             finding.blocks and finding.id in held for finding in earlier

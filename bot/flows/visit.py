@@ -7,11 +7,13 @@ from functools import cached_property
 
 from bot.analysis.project import is_advisory
 from bot.core.errors import GatecrewError
+from bot.core.findings import Finding
 from bot.core.outbox import Round
 from bot.core.position import Position
 from bot.core.recall import notes_on, recalled
 from bot.core.run import Run, new_review
 from bot.core.text import digest
+from bot.core.twins import is_repeat
 from bot.flows import markdown
 from bot.flows.review_text import ReviewText
 from bot.github.api import RefusedError
@@ -59,8 +61,8 @@ class Visit:
 
     def resumed_run(self) -> Run:
         """With the findings that earlier visits posted, and none of their verdicts."""
-        findings = recalled(self._posts)
-        for commit in {finding.commit for finding in findings if finding.open}:
+        findings = recalled(self._posts, self.position.span.head)
+        for commit in {finding.commit for finding in findings if finding.open or not finding.key}:
             with suppress(GatecrewError):  # it only shows where a finding's line has gone
                 self.remote.obtain(commit)
         rounds = max(map(_round_of, self._posts), default=0)
@@ -73,16 +75,15 @@ class Visit:
     def post(self, run: Run, round_: Round, usd: float) -> bool:
         """False if the last review says the same of the same change."""
         span, outcome = round_.span, _outcome(run, round_)
-        if self._posts and outcome in self._posts[-1]:
+        told = run.with_each(lambda finding: _as_told(finding, run))
+        if self._posts and outcome in self._posts[-1] and not told.has_untold_findings:
             return False
         if self.github.pull(self.number).head not in (span.head, self.pull.head):
             raise GatecrewError("The pull request was pushed to meanwhile, so nothing was posted.")
         news = (item for item in run.findings if item.open or item.reconsidered_in == run.rounds)
-        hidden = [*notes_on(news), outcome]
-        # New words on a known fault are kept for the judges, and not put to people again.
-        run = run.with_each(lambda finding: finding.but(posted=True))
+        hidden = [*notes_on(news, span.head), outcome]
         diff = self.remote.obtain(span.head).diff(span.base, span.head)
-        text = ReviewText(run, round_, diff, self.github.origin.web_url, usd, hidden)
+        text = ReviewText(told, round_, diff, self.github.origin.web_url, usd, hidden)
         try:
             self.github.review(self.number, span.head, text.versions())
         except RefusedError as error:
@@ -91,6 +92,20 @@ class Visit:
                 "access to pull requests, and its account must have no review pending here."
             ) from None
         return True
+
+
+def _as_told(finding: Finding, run: Run) -> Finding:
+    """New words on a known fault are kept for the judges, and not put to people again.
+
+    A blocker that is only like an earlier finding may be another fault, so it is left untold.
+    """
+    twins = [item for item in run.findings if item.id == finding.id]
+    if not finding.open:
+        # No thread is ever resolved, so a blocker that comes back needs no second one.
+        is_back = any(new.blocks and new.round and is_repeat(new, finding) for new in twins)
+        return finding.but(reconsidered_in=run.rounds) if is_back and finding.posted else finding
+    is_known = any(old.open and old.posted and is_repeat(finding, old) for old in twins)
+    return finding.but(posted=True) if is_known or not finding.blocks else finding
 
 
 def _round_of(post: str) -> int:

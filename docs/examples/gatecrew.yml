@@ -2,7 +2,8 @@ name: Gatecrew
 
 on:
   pull_request:
-    types: [opened, reopened, synchronize, ready_for_review]
+    # Without `edited`, a pull request that is given another base keeps its passing job.
+    types: [opened, reopened, synchronize, ready_for_review, edited]
 
 permissions: {}
 

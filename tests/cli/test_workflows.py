@@ -26,3 +26,10 @@ def test_they_pass(command, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
 
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_example_runs_again_on_another_base_and_skips_nothing():
+    example = (ROOT / "docs/examples/gatecrew.yml").read_text()
+
+    assert re.search(r"^ +types: \[.*\bedited\b", example, re.MULTILINE)
+    assert not re.search(r"^[ -]+if:", example, re.MULTILINE)
