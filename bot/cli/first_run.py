@@ -12,6 +12,7 @@ from bot.cli import credentials
 from bot.cli.data_folder import database_address, own_folder
 from bot.cli.password import password_of
 from bot.cli.settings import Settings, read_settings
+from bot.core.new_app import CreatedApp
 from bot.core.secrets import keep_secret
 from bot.github.manifest import Registrar
 from bot.server.door import Door
@@ -27,6 +28,11 @@ _POLL_SECONDS = 0.1
 @contextmanager
 def app_created(settings: Settings, door: Door, stopping: threading.Event) -> Iterator[Settings]:
     """Gives the settings once they have an App. Set-up's pages answer until others take over."""
+
+    def store(app: CreatedApp, address: str) -> None:
+        credentials.store(settings, app, address)
+        door.hold_for_the_next()
+
     _ = settings.policy  # whatever would stop the server is said before anything is created
     credentials.require_storable(settings)
     with ExitStack() as answering:
@@ -41,7 +47,7 @@ def app_created(settings: Settings, door: Door, stopping: threading.Event) -> It
                 address=settings.url,
                 password=password_of(settings),
                 require_storable=partial(credentials.require_storable, settings),
-                store=partial(credentials.store, settings),
+                store=store,
                 show_link=partial(_show_link, door, settings.url),
             )
             answering.enter_context(door.answering(setup.pages(_session_key(key_file))))

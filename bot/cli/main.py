@@ -230,6 +230,6 @@ def _command(failure: int = NO_VERDICT) -> Iterator["Settings"]:
     except Exception:
         from bot.cli.logs import configure_logging
 
-        configure_logging([])
+        configure_logging([], "text")
         logging.exception("Gatecrew met a bug. Please report it with these lines.")
         raise typer.Exit(failure) from None

@@ -11,7 +11,7 @@ from bot.core.journal import Fate, fate_of, kept, new_wait, posted_round, pushed
 from bot.core.run import Cause, Run
 from bot.core.timeline import Stage
 from bot.core.twins import as_one
-from bot.core.values import Value
+from bot.core.values import Judge, Value
 
 Group = Literal["waiting", "working", "resting"]
 GROUPS: tuple[Group, ...] = get_args(Group)  # in the order in which they are listed
@@ -116,12 +116,14 @@ def headline_of(run: Run) -> Headline:
     )
 
 
-def prompts_review(event: events.Event) -> bool:
-    """Whether the time to a review is counted from this event."""
+def prompts_review(event: events.Event, *, is_due: bool) -> bool:
+    """Whether the time to a review is counted from this event. Asking again restarts nothing."""
     event = event.command if isinstance(event, events.Mentioned) else event
     if isinstance(event, events.Commanded):
-        return event.verb in ("review", "retry")
-    return isinstance(event, events.PullChanged | events.BaseMoved | events.Rerun)
+        return event.verb in ("review", "retry") and not is_due
+    if isinstance(event, events.Rerun):
+        return not is_due
+    return isinstance(event, events.PullChanged | events.BaseMoved)
 
 
 def review_due_since(
@@ -147,8 +149,9 @@ def measures_between(before: Run, after: Run, waited: float | None) -> Iterator[
 
 
 def _fates(run: Run) -> dict[str, Fate]:
-    """People's own review comments say nothing of how well Gatecrew reviews."""
-    return {item.id: fate_of(item) for item in as_one(run.findings) if item.role != "person"}
+    """People's comments, failing tests and the like say nothing of how well Gatecrew reviews."""
+    roles = (*get_args(Judge), "static")
+    return {item.id: fate_of(item) for item in as_one(run.findings) if item.role in roles}
 
 
 def percentile(ordered: Sequence[float], share: float) -> float | None:

@@ -15,24 +15,33 @@ from bot.server.pages.crowding import PAGE_THREADS
 from bot.server.spooling import Channel
 from bot.server.web import MAX_BODY_BYTES
 
+_HOLD_SECONDS = 8  # GitHub waits for ten
+
 
 class Door:
     def __init__(self, listener: socket.socket, host: str) -> None:
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         self._listener = listener
         self._apps: list[WSGIApplication] = []
+        self._is_open = threading.Event()
 
     @contextmanager
     def answering(self, app: WSGIApplication) -> Iterator[None]:
         """Within another's block it takes that one's place, and no connection is dropped."""
         self._apps.append(app)
+        self._is_open.set()
         try:
             with nullcontext() if self._apps[1:] else _waitress(self._answer, self._listener):
                 yield
         finally:
             self._apps.pop()
 
+    def hold_for_the_next(self) -> None:
+        """Later requests wait for the app that is about to take over."""
+        self._is_open.clear()
+
     def _answer(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        self._is_open.wait(_HOLD_SECONDS)
         return self._apps[-1](environ, start_response)
 
 

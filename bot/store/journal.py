@@ -40,7 +40,7 @@ def record(connection: Connection, before: Run, after: Run, handled: Sequence[Le
     if handled:
         origin = handled[-1].event.origin
         name, address = origin.name, origin.web_url
-        due = _latest_prompt(connection, handled) or due
+        due = _latest_prompt(connection, handled, is_due=bool(due)) or due
     else:
         name, address = (old.repository, old.repository_url) if old else ("", "")
         due = review_due_since(before, after, due, at, is_working=headline.group == "working")
@@ -60,8 +60,10 @@ def record(connection: Connection, before: Run, after: Run, handled: Sequence[Le
     )
 
 
-def _latest_prompt(connection: Connection, handled: Sequence[Letter]) -> datetime | None:
-    prompts = [letter.sequence for letter in handled if prompts_review(letter.event)]
+def _latest_prompt(
+    connection: Connection, handled: Sequence[Letter], *, is_due: bool
+) -> datetime | None:
+    prompts = [letter.sequence for letter in handled if prompts_review(letter.event, is_due=is_due)]
     latest = sa.select(sa.func.max(inbox.c.received_at)).where(inbox.c.sequence.in_(prompts))
     received_at: datetime | None = connection.scalar(latest)
     return received_at

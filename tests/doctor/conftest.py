@@ -50,6 +50,7 @@ def doctor(model, sandbox, tmp_path, monkeypatch):
     """The command, with a key and these variables. No secret may be in what it prints."""
     monkeypatch.setenv("ANTHROPIC_API_KEY", model.key)
     monkeypatch.setenv("ANTHROPIC_BASE_URL", model.url)
+    monkeypatch.setenv("GATECREW_URL", "http://127.0.0.1")
     monkeypatch.setenv("GATECREW_HOME", str(tmp_path / "home"))
 
     def run(*arguments, **variables):

@@ -10,6 +10,7 @@ from bot.cli.credentials import store
 from bot.cli.settings import read_settings
 from bot.core.new_app import CreatedApp
 from bot.simulator.loopback import serving
+from tests.support.project import Project
 
 ASKED = {"Permissions", "Events", "Installation", "Webhook", "Deliveries"}
 
@@ -245,7 +246,23 @@ def test_the_webhooks_address_is_judged_and_never_called(doctor, hub, edits, con
     edits["/app"] = lambda app: app | {"html_url": "https://github.com/apps/gatecrew"}
     edits["/app/hook/config"] = lambda own: own | {"url": "https://bot.example/webhook"} | config
 
-    report = doctor()
+    report = doctor(GATECREW_URL="https://bot.example")
 
     assert words in report.said(status)["Webhook"]
     assert "Xq81" not in report.output
+
+
+@pytest.mark.parametrize(
+    ("url", "words"), [("", "no link"), ("https://old.example", "another host")]
+)
+def test_the_checks_links_must_lead_to_the_server(doctor, hub, url, words):
+    assert words in doctor(GATECREW_URL=url).warning("Webhook")
+
+
+def test_a_broken_config_on_the_default_branch_fails_whatever_is_checked_out(doctor, tmp_path):
+    clone = Project(tmp_path / "clone")
+    clone.git("branch", "old")
+    clone.commit({".github/gatecrew.toml": "[commands"})
+    clone.git("switch", "old")
+
+    assert "On main" in doctor("--repo", clone.path).failure("Config")

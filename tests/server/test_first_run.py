@@ -27,7 +27,6 @@ def test_from_the_link_to_a_first_review(first_run, bare_hub, cast, tmp_path):
 
     callback = person.creates_app(link)
     password = re.search(r'id="password">(\w+)<', person.open(callback).text)[1]
-    server.logs("Taking webhooks")
     person.follows_button()
     person.submit()
     assert "Give it something to do" in person.submit(password=password).text

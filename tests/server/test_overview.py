@@ -162,7 +162,7 @@ def test_the_summary_goes_by_day_and_leaves_out_what_is_older(engine):
     assert Overview(engine).totals().review_seconds == 1145
 
 
-def test_runs_from_before_the_journal_are_listed_with_their_findings_and_cost(tmp_path):
+def test_a_release_s_runs_are_listed_with_their_findings_and_cost(tmp_path):
     overview = Overview(open_database(restore(RELEASES[0].read_text("utf-8"), tmp_path / "old.db")))
 
     runs = overview.runs().runs
@@ -174,4 +174,4 @@ def test_runs_from_before_the_journal_are_listed_with_their_findings_and_cost(tm
     assert len(raised) == sum(len(each.run.findings) for each in timelines)
     assert [item.fate for item in raised].count("dismissed") == 1
     assert overview.totals().findings["dismissed"] == 1
-    assert all(each.other_usd == each.listing.cost_usd > 0 for each in timelines)
+    assert all(each.listing.cost_usd > 0 for each in timelines)

@@ -46,10 +46,10 @@ def app_checks(settings: Settings) -> Iterator[Check]:
     if secret:
         yield Check("Credentials", "ok", "An App id, a private key and a webhook secret are set.")
     with app.own_api() as api:
-        yield from _standing(api)
+        yield from _standing(api, settings.url)
 
 
-def _standing(api: Api) -> Iterator[Check]:
+def _standing(api: Api, public: str | None) -> Iterator[Check]:
     app = yield from attempt("App", lambda: _ask(standing.registration, api))
     if not app:
         yield from skipped(_ASKED_OF_GITHUB, "GitHub to accept the App")
@@ -61,7 +61,7 @@ def _standing(api: Api) -> Iterator[Check]:
         "Installation", lambda: judge_installations(app, _ask(standing.installations, api), _NEEDED)
     )
     if hook := (yield from attempt("Webhook", lambda: _ask(standing.hook, api))):
-        yield judge_hook(app, hook)
+        yield judge_hook(app, hook, public)
     if hook and not hook.url:
         yield from skipped(["Deliveries"], "a webhook")
     else:

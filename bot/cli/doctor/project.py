@@ -80,10 +80,12 @@ def _read(folder: Path, scratch: Path) -> _Project:
     on_branch, in_tree = (repository.read(commit, CONFIG_PATH) for commit in (trusted, work))
     commit = trusted if on_branch == in_tree else work
     checkout.require_every_file(trusted)
+    place = f"On {branch}"
     try:
+        read_config(repository, trusted)  # the one that the App reads, whatever is being tried
+        place = place if commit == trusted else "In the working tree"
         config, plan = read_config(repository, commit), read_plan(repository, commit)
     except GatecrewError as error:
-        place = f"On {branch}" if commit == trusted else "In the working tree"
         raise GatecrewError(f"{place}: {error}") from None
     return _Project(repository, commit, config, plan, judge_source(branch, on_branch, in_tree))
 

@@ -36,15 +36,15 @@ class Delivery:
         return self.was_taken or str(self.status) in self.words.split()[-1:]
 
 
-def judge_hook(app: Registration, hook: Hook) -> Check:
+def judge_hook(app: Registration, hook: Hook, public: str | None) -> Check:
     try:
-        return Check("Webhook", *_hook_verdict(app, hook))
+        return Check("Webhook", *_hook_verdict(app, hook, public))
     except ValueError:
         text = f"The webhook's URL is no web address. Correct it at {app.settings_page}"
         return Check("Webhook", "failed", text)
 
 
-def _hook_verdict(app: Registration, hook: Hook) -> tuple[Status, str]:
+def _hook_verdict(app: Registration, hook: Hook, public: str | None) -> tuple[Status, str]:
     page, url = app.settings_page, urlsplit(hook.url)
     # The rest of an address may hold a password or a token.
     shown = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
@@ -65,6 +65,11 @@ def _hook_verdict(app: Registration, hook: Hook) -> tuple[Status, str]:
         return "warning", (
             f"Deliveries to {shown} can be read on the way. "
             f"Use https, with SSL verification enabled, at {page}"
+        )
+    if urlsplit(public or "").hostname != url.hostname:
+        links = "lead to another host" if public else "have no link to their runs"
+        return "warning", (
+            f"GitHub sends to {shown}, but checks {links}. Set GATECREW_URL to the pages' address."
         )
     return "ok", f"GitHub sends to {shown}"
 
