@@ -1,7 +1,6 @@
 """`gatecrew backup` and `gatecrew restore`."""
 
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
 import typer
@@ -9,7 +8,7 @@ import typer
 from bot.cli.data_folder import database_address, own_folder, sqlite_file
 from bot.cli.settings import Settings
 from bot.core.text import printable
-from bot.server.pause import set_paused
+from bot.server import restoring
 from bot.store.backup import restore_backup, write_backup
 
 
@@ -27,7 +26,7 @@ def restore_from(settings: Settings, file: Path) -> None:
     with ExitStack() as held:
         if sqlite_file(settings):  # on PostgreSQL, a database that has had a server is not empty
             own_folder(settings, held)
-        restore_backup(database_address(settings), file, partial(set_paused, paused=True))
+        restore_backup(database_address(settings), file, restoring.prepare)
     typer.echo(
         "Restored, with all work paused, since GitHub has moved on. "
         "Start the server, and resume on its pages."

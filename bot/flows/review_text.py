@@ -10,7 +10,7 @@ from bot.core.outbox import Round
 from bot.core.placement import Placement, placed
 from bot.core.run import Run
 from bot.core.subjects import named
-from bot.core.text import code_span, counted, dollars, escape_line
+from bot.core.text import code_span, counted, digest, dollars, escape_line
 from bot.core.wording import capitalised, cycles_used, files_read, name_of, round_verdict
 from bot.flows import finding_text, markdown
 from bot.flows.paging import folded_away, joined, listed, pages
@@ -33,7 +33,10 @@ class ReviewText:
         return [self._review("on lines", placement), plain] if placement.anchors else [plain]
 
     def _review(self, version: str, placement: Placement) -> Review:
-        name = ("round", self.run.rounds, self.round.span.head, version)
+        # After a restore, a round of this number may be on GitHub with other findings.
+        said = (each for reading in self.round.readings.values() for each in reading.assessments)
+        gist = digest(*sorted(finding.title for each in said for finding in each.findings))[:8]
+        name = ("round", self.run.rounds, self.round.span.head, gist, version)
         return Review(
             pages={
                 markdown.marker(self.run, *name, number): page

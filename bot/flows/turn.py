@@ -45,7 +45,7 @@ def take_turn(crew: Crew, run: Run, *, patient: bool = False) -> Run:
             else:
                 if run.outbox and isinstance(move, moves.Post | moves.Push):
                     run = run.but(outbox=run.outbox.but(sent=True))
-                    crew.effect("save", partial(crew.save, run))
+                    crew.effect("send", partial(crew.save, run))
                 run = _made(move, crew, run)
                 run = _caught_up(crew, run)
     except GatecrewError as error:

@@ -17,7 +17,7 @@ from bot.core.errors import CapError, GatecrewError, GoneError, OutageError
 from bot.core.estimate import in_waves
 from bot.core.values import MAX_AGENTS_AT_ONCE, Json
 from bot.server.draining import STEPS
-from bot.server.pause import BRAKE
+from bot.server.pause import BRAKE, WAS_HELD
 from bot.store.database import DATABASE_FAULTS, cause_of
 
 log = logging.getLogger(__name__)
@@ -28,8 +28,9 @@ _KINDS = {"outage": OutageError, "cap": CapError, "gone": GoneError, "other": Ga
 _unsaved: dict[tuple[str | None, int | None], Json] = {}
 
 # The step in which a turn looks at the head, and those that publish on the strength of it.
-_LOOK, _PUBLISHING = "locate", ("post", "push", "finish")
-_DESPITE_A_PAUSE = ("settle",)  # or a finished call would stay booked at its worst case
+_LOOK, _PUBLISHING = "locate", ("send", "post", "push", "finish")
+# A finished call must not stay booked at its worst case, nor a write that is on record wait.
+_DESPITE_A_PAUSE = ("settle", "post", "push")
 
 
 class Outgrown(BaseException):
@@ -39,13 +40,13 @@ class Outgrown(BaseException):
 class Checkpoints(Durable):
     def __init__(self, start_agent: Callable[[Delegation], WorkflowHandle[Json | None]]) -> None:
         self._start_agent = start_agent
-        self._waits_at_look: int | None = None  # stays None if the look is only replayed
+        self._has_looked = False  # stays so if the look is only replayed
 
     def step(self, name: str, shape: object, action: Callable[[], T]) -> T:
         def on_a_fresh_look() -> T:
             if name == _LOOK:
-                self._waits_at_look = BRAKE.get().waits
-            elif name in _PUBLISHING and self._waits_at_look != BRAKE.get().waits:
+                self._has_looked = True
+            elif name in _PUBLISHING and (WAS_HELD.get() or not self._has_looked):
                 raise OutageError("This turn was interrupted, so a new one looks again.", wait=0)
             return action()
 

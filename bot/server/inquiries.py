@@ -38,7 +38,7 @@ def answer(services: Services, event: Event, bench: Bench) -> None:
     if not (outcome := step("recall", Outcome | None, partial(case.store.load, case.name))):
         outcome = case.work()
         step("store", None, partial(case.store.save, case.name, event.thread, outcome))
-    step("post", None, partial(case.post, outcome))
+    step("reply", None, partial(case.post, outcome))
 
 
 def is_follow_up(services: Services, event: FollowedUp) -> bool:

@@ -14,7 +14,7 @@ from bot.core.text import digest
 from bot.core.values import Value
 from bot.flows.help import nothing_runs
 from bot.github.repository import GitHubRepository
-from bot.server import inquiries, reception, sorting
+from bot.server import inquiries, reception, restoring, sorting
 from bot.server.log_context import concerning
 from bot.server.services import Services
 from bot.store.inbox import Inbox, Letter
@@ -45,6 +45,7 @@ def take_in(services: Services, key: str) -> Intake | None:
     inbox = Inbox(services.database)
     origin = inbox.origin(key)
     runs, latest, letters = services.runs(origin), inbox.last_sequence(key), inbox.unhandled(key)
+    restoring.hold_if_restored(services.database, runs, key)
     before = run = runs.load(key)
     with services.github(origin) as github:
         for letter in _as_meant(services, letters):

@@ -39,7 +39,6 @@ class Brake:
     """Where one process's jobs wait out a pause."""
 
     def __init__(self, database: Engine) -> None:
-        self.waits = 0
         self._database = database
         self._front = threading.Lock()  # only the first in line keeps asking the database
         self._is_abandoned = threading.Event()
@@ -48,6 +47,7 @@ class Brake:
     def fitted(self) -> Iterator[None]:
         """To the job that this thread is running."""
         before = BRAKE.set(self)
+        WAS_HELD.set(False)
         try:
             yield
         finally:
@@ -57,8 +57,8 @@ class Brake:
         if not is_paused(self._database):
             return
         log.info("This job waits, since all work is paused.")
+        WAS_HELD.set(True)
         with self._front:
-            self.waits += 1
             while not self._is_abandoned.is_set() and is_paused(self._database):
                 self._is_abandoned.wait(SECONDS_BETWEEN_LOOKS)
         if self._is_abandoned.is_set():
@@ -69,3 +69,4 @@ class Brake:
 
 
 BRAKE: ContextVar[Brake] = ContextVar("brake")
+WAS_HELD: ContextVar[bool] = ContextVar("was held")  # so what the job has seen may be out of date

@@ -20,3 +20,7 @@ class Marks:
     def set(self, name: str, time: datetime) -> None:
         with self._engine.begin() as connection:
             upsert(connection, marks, name=name, time=time)
+
+    def clear(self, name: str) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(marks.delete().where(marks.c.name == name))

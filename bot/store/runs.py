@@ -78,3 +78,10 @@ class Runs:
         with self._engine.connect() as connection:
             states = connection.scalars(query.order_by(runs.c.pull))
             return [Run.model_validate_json(state) for state in states]
+
+
+def current_runs(engine: Engine) -> list[tuple[str, Run]]:
+    """Every repository's, with their keys."""
+    query = sa.select(runs.c.key, runs.c.state).where(runs.c.key.is_not(None))
+    with engine.connect() as connection:
+        return [(key, Run.model_validate_json(state)) for key, state in connection.execute(query)]

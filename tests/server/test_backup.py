@@ -12,7 +12,7 @@ from bot.cli.main import app
 from bot.server.pause import is_paused, set_paused
 from bot.store.database import now, open_database, unmigrated
 from bot.store.marks import Marks
-from tests.support.cast import finding
+from tests.support.cast import finding, verdict
 from tests.support.operating import database_of, opened, writes
 from tests.support.world import wait_until
 
@@ -103,6 +103,27 @@ def test_a_review_in_flight_ends_after_a_restore_and_is_not_posted_twice(
     assert caplog.text.count("The run's result") == 2  # once in each database
     assert (len(pull.reviews), pull.check.conclusion) == (1, "failure")
     assert (len(cast.critic.briefs), len(cast.reviewer.briefs)) == (1, 1)
+
+
+def test_a_restore_does_not_judge_away_a_blocker_that_was_posted_since(world, cast, new, file):
+    def backed_up_meanwhile(request):
+        Site(world.home, world.database_url).runs("backup", file)
+        return verdict("changes_requested", finding("The price is wrong"))
+
+    cast.critic.then(backed_up_meanwhile).approves()
+    cast.reviewer.script.always(verdict("approved"))
+    pull = opened(world)
+    world.settle()
+
+    assert new.runs("restore", file).exit_code == 0
+    world.home, world.database_url = new.home, new.url
+    world.restart()
+    with database_of(world) as database:
+        set_paused(database, False)
+    world.settle()
+
+    assert (len(pull.reviews), pull.check.conclusion) == (1, "action_required")
+    assert "restored from a backup" in world.notices(pull)[0]
 
 
 def test_only_the_restored_database_is_paused(old, new, file):

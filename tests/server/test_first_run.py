@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from bot.cli.main import app
 from bot.github.manifest import EVENTS, PERMISSIONS
 from tests.contract import descriptions
-from tests.pages.conftest import browser  # noqa: F401
+from tests.pages.conftest import open_browser  # noqa: F401
 from tests.support.cast import priced
 from tests.support.newcomer import Newcomer
 from tests.support.world import wait_until
@@ -56,8 +56,8 @@ def test_from_the_link_to_a_first_review(first_run, bare_hub, cast, tmp_path):
     first_run(GATECREW_GITHUB_URL="").logs("Taking webhooks")
 
 
-def test_a_browser_is_let_through_every_step(first_run, browser):  # noqa: F811
-    server, page = first_run(), browser.new_page(viewport={"width": 360, "height": 740})
+def test_a_browser_is_let_through_every_step(first_run, open_browser):  # noqa: F811
+    server, page = first_run(), open_browser().new_page(viewport={"width": 360, "height": 740})
     page.goto(link := server.links[0])
     page.get_by_label("Public address").fill(urljoin(link, "/"))
     page.get_by_label("For my own account").check()

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from bot.flows.on_github import GitHubPublisher
+from bot.server import intake
 from bot.server.pause import is_paused, set_paused
 from bot.server.retention import sweep_disk
 from bot.simulator.model.replies import call
@@ -122,3 +123,33 @@ def test_a_held_job_s_files_are_not_taken_for_abandoned(tmp_path, switches):
     sweep_disk(SimpleNamespace(home=tmp_path, database=database))
 
     assert files.exists() == bool(switches)
+
+
+@pytest.mark.parametrize("moment", [(intake, "take_in"), (GitHubPublisher, "locate")])
+@pytest.mark.parametrize("change_of_mind", ["cancel", "close"])
+def test_a_commit_that_was_called_off_during_a_pause_is_not_pushed(
+    world, cast, database, caplog, monkeypatch, moment, change_of_mind
+):
+    def then_pause(*arguments):
+        result = real(*arguments)
+        run = getattr(result, "run", arguments[-1])
+        if getattr(run, "outbox", None) and WAITS not in caplog.messages:
+            set_paused(database, True)
+        return result
+
+    caplog.set_level("INFO", "bot")
+    real = getattr(*moment)
+    monkeypatch.setattr(*moment, then_pause)
+    cast.developer.writes(priced(2))
+    world.maintainer.labels(issue := world.maintainer.opens_issue("Raise the price"), "gatecrew")
+    wait_until(lambda: WAITS in caplog.messages)
+
+    if change_of_mind == "cancel":
+        world.maintainer.comments(issue, "/gatecrew cancel")
+    else:
+        world.maintainer.closes(issue)
+    world.hub.flush()
+    set_paused(database, False)
+    world.settle()
+
+    assert (world.own_pushes, world.repo.pulls) == ([], [])
