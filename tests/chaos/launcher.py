@@ -17,6 +17,7 @@ import requests
 from dbos import DBOS, DBOSClient
 
 from bot.cli.main import app
+from bot.workspace.remote import Remote
 
 # The command imports these late, and they take most of a start. So they come before the forks.
 SLOW_IMPORTS = ["bot.cli.serve", "bot.model.client", "anthropic.resources.messages", "httpcore2"]
@@ -30,7 +31,7 @@ class Doom:
     """At the first that this pattern matches, unless it has had its `visits` or this one."""
     visits: int = 1
     visited: set = field(default_factory=set)
-    """As (boundary, place), where a place is one step of one job."""
+    """As (boundary, place), where a place is one step of one job, or a pushed commit."""
     steps: int | None = None
     """Or `seconds` after beginning this many steps."""
     seconds: float = 0
@@ -49,6 +50,7 @@ class Watcher:
         self._doom = doom
         self._journal = os.open(journal, os.O_WRONLY | os.O_APPEND)
         self._steps = 0
+        self._pushed = ""
         self._lock = threading.RLock()
 
     def note(self, kind, *details):
@@ -61,7 +63,9 @@ class Watcher:
             (os.killpg if self._doom.with_children else os.kill)(os.getpid(), signal.SIGKILL)
 
     def reach(self, boundary):
-        place = f"{DBOS.workflow_id} {DBOS.step_id}"
+        # A new job repeats an interrupted push, and to kill that too would never end.
+        is_push = boundary == "after step push"
+        place = self._pushed if is_push else f"{DBOS.workflow_id} {DBOS.step_id}"
         self.note("reached", boundary)
         if self._doom.falls_at(boundary, place):
             self.die(boundary, place)
@@ -90,6 +94,10 @@ class Watcher:
             self.note("kept", call, re.findall(r"Reply (\d+)\.", json.dumps(outcome)))
         return outcome
 
+    def advance(self, real, remote, branch, old, new):
+        self._pushed = new
+        return real(remote, branch, old, new)
+
     def send(self, real, session, request, **options):
         response = real(session, request, **options)
         if request.method != "GET":
@@ -108,6 +116,8 @@ class Watcher:
 
     def install(self):
         DBOS.run_step = partial(self.run_step, DBOS.run_step)
+        advance = Remote.advance
+        Remote.advance = lambda *arguments: self.advance(advance, *arguments)
         self.wrap(DBOS, "start_workflow", "starting an agent")
         self.wrap(DBOSClient, "enqueue_in_transaction", "enqueueing")
         self.wrap(DBOS, "wake_queue", "waking a queue")  # committed, but not yet acknowledged

@@ -88,7 +88,7 @@ def test_at_every_kind_of_boundary(story, side, survive):
 
 def test_with_every_workspace_lost(story, survive):
     """The scripted developer looks for its edits, and a commit has to be made again."""
-    outcome = survive(story, at("after step (tool|push)", visits=inf), odds_of_loss=1)
+    outcome = survive(story, at("after step (tool|push)$", visits=inf), odds_of_loss=1)
 
     assert {boundary for boundary, _ in outcome.kills} == {"after step tool", "after step push"}
 

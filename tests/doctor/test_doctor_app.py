@@ -1,5 +1,7 @@
 """`gatecrew doctor`, on the App's credentials, rights and webhook."""
 
+import re
+
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
@@ -71,7 +73,8 @@ def test_a_wrong_secret_is_named_and_then_mended_beside_a_running_server(doctor,
     report = doctor(**variables)
 
     assert (report.status, list(report.said("skipped"))) == (0, ["Config"])
-    assert "was accepted. Before it, 1 of the last" in report.said("ok")["Deliveries"]
+    # A redelivery that a server asked for as it started may have failed too.
+    assert re.search(r"was accepted. Before it, [1-3] of the last", report.said("ok")["Deliveries"])
     assert "this release's" in report.said("ok")["Database"]
     assert hub.webhook_secret not in report.output
     assert hub.private_key.splitlines()[1] not in report.output
