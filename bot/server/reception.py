@@ -31,11 +31,12 @@ def attend(services: Services, delivery: str, received: Event) -> Event | None:
             return None
         if routing.is_cancel(event):
             Inbox(services.database).halt(delivery)
-        _react(github, event)
         if isinstance(event, Commanded) and event.verb == "help":
             reply(github, event, texts.table(services.app.identity.login))
         elif isinstance(event, Commanded) and event.verb == "status":
             reply(github, event, _status(services, run, event))
+        # Last, as its repeats count against the rate limit and could crowd out every reply.
+        _react(github, event)
     return event if routing.is_inquiry(event) else None
 
 
